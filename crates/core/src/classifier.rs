@@ -1,0 +1,25 @@
+//! What every trained classifier can do.
+
+use crate::{Error, Matrix};
+
+/// A trained model that names the class of a sample.
+///
+/// Samples are given in the units of the training rows: a model applies its own scaling.
+pub trait Classifier {
+    /// The classes that it was trained on, in natural order.
+    fn classes(&self) -> &[String];
+
+    /// Each row's class, as an index into [`Classifier::classes`]. Runs on rayon's threads.
+    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, Error>;
+
+    /// Each row's class. Much faster than one call to [`Classifier::predict`] per row.
+    fn predict_batch(&self, samples: &Matrix) -> Result<Vec<&str>, Error> {
+        let indices = self.predict_indices(samples)?;
+        Ok(indices.into_iter().map(|index| self.classes()[index].as_str()).collect())
+    }
+
+    /// The class of one sample.
+    fn predict(&self, sample: &[f64]) -> Result<&str, Error> {
+        Ok(self.predict_batch(&Matrix::from_rows([sample])?)?[0])
+    }
+}

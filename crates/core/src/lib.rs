@@ -1,0 +1,41 @@
+//! What cordscan's classifiers share: checked data, scaling, folds, metrics and feature reduction.
+//!
+//! ```
+//! use cordscan_core::{Dataset, Folds, Scaling};
+//!
+//! let rows = [[0.1, 200.0], [0.2, 180.0], [0.9, 20.0], [0.8, 35.0]];
+//! let data = Dataset::new(rows, ["splice", "splice", "break", "break"])?;
+//! assert_eq!(data.classes(), ["break", "splice"]);
+//!
+//! for split in (Folds { k: 2, ..Folds::default() }).split(&data)?.iter() {
+//!     let (train, test) = (data.subset(&split.train)?, data.subset(&split.test)?);
+//!     let scaler = Scaling::Standard.fit(train.features())?;
+//!     assert_eq!(scaler.transform(test.features())?.rows(), 2);
+//! }
+//! # Ok::<(), cordscan_core::Error>(())
+//! ```
+//!
+//! [`cross_validate`] runs that loop for any [`Classifier`].
+
+mod classifier;
+mod confusion;
+mod dataset;
+mod error;
+mod folds;
+mod matrix;
+mod names;
+mod regression;
+mod rough_set;
+mod scaling;
+mod validation;
+
+pub use classifier::Classifier;
+pub use confusion::{Confusion, Metric};
+pub use dataset::Dataset;
+pub use error::{Error, OutOfRange};
+pub use folds::{Folds, Split, Splits};
+pub use matrix::{Matrix, squared_distance};
+pub use regression::{r_squared, rmse};
+pub use rough_set::{Reduct, RoughSet};
+pub use scaling::{Scaler, Scaling};
+pub use validation::{Validation, cross_validate, nested_cross_validate};

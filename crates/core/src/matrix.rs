@@ -1,0 +1,139 @@
+//! The one matrix type at cordscan's API.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Finite numbers in rows of equal length: a row per sample, a column per feature.
+///
+/// It has at least one column. Whatever holds a `Matrix` needn't check for NaN again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Matrix {
+    columns: usize,
+    values: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl TryFrom<Unchecked> for Matrix {
+    type Error = Error;
+
+    fn try_from(stored: Unchecked) -> Result<Self, Error> {
+        Self::new(stored.columns, stored.values)
+    }
+}
+
+impl Matrix {
+    /// Takes `values` row after row, without a copy. There may be no rows.
+    pub fn new(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
+        if columns == 0 {
+            return Err(Error::Empty);
+        }
+        let (row, found) = (values.len() / columns, values.len() % columns);
+        if found != 0 {
+            return Err(Error::Ragged { row, expected: columns, found });
+        }
+        match values.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::NotFinite { row: at / columns, column: at % columns }),
+            None => Ok(Self { columns, values }),
+        }
+    }
+
+    /// Like [`Matrix::new`], for results computed from finite input: what isn't finite overflowed.
+    pub fn from_computed(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
+        Self::new(columns, values).map_err(|error| match error {
+            Error::NotFinite { row, .. } => Error::Overflow { row },
+            other => other,
+        })
+    }
+
+    /// Copies one or more rows: arrays, vectors or slices.
+    pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, Error> {
+        let (mut columns, mut values) = (None, Vec::new());
+        for (row, sample) in rows.into_iter().enumerate() {
+            let found = sample.as_ref().len();
+            let expected = *columns.get_or_insert(found);
+            if found != expected {
+                return Err(Error::Ragged { row, expected, found });
+            }
+            values.extend_from_slice(sample.as_ref());
+        }
+        Self::new(columns.unwrap_or(0), values)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.columns
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// All values, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// One row.
+    ///
+    /// # Panics
+    /// If there is no such row, as indexing a slice does.
+    #[inline]
+    pub fn row(&self, index: usize) -> &[f64] {
+        &self.values[index * self.columns..][..self.columns]
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.columns)
+    }
+
+    /// One column's values; none if there is no such column.
+    pub fn column(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
+        self.iter().filter_map(move |row| row.get(index).copied())
+    }
+
+    /// A copy of the given rows, in the given order.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        Error::check_indices("row", rows, self.rows())?;
+        let mut values = Vec::with_capacity(rows.len() * self.columns);
+        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
+        Ok(Self { columns: self.columns, values })
+    }
+
+    /// A copy of the given columns, in the given order.
+    pub fn select_columns(&self, columns: &[usize]) -> Result<Self, Error> {
+        Error::check_indices("column", columns, self.columns)?;
+        let values = self.iter().flat_map(|row| columns.iter().map(|&column| row[column]));
+        Self::new(columns.len(), values.collect())
+    }
+
+    /// The mean of the rows; zeros if there are none.
+    pub fn centre(&self) -> Vec<f64> {
+        let share = 1.0 / self.rows() as f64;
+        let mut centre = vec![0.0; self.columns];
+        for row in self.iter() {
+            centre.iter_mut().zip(row).for_each(|(mean, value)| *mean += value * share);
+        }
+        centre
+    }
+
+    /// The sum of the columns' variances: the mean squared distance of a row from the centre.
+    pub fn total_variance(&self) -> f64 {
+        let centre = self.centre();
+        self.iter().map(|row| squared_distance(row, &centre) / self.rows() as f64).sum()
+    }
+}
+
+/// The squared Euclidean distance between two rows.
+#[inline]
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}

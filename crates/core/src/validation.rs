@@ -1,0 +1,118 @@
+//! Cross-validation, plain and nested.
+
+use rayon::prelude::*;
+
+use crate::confusion::wilson_interval;
+use crate::{Classifier, Confusion, Dataset, Error, Folds, Metric, OutOfRange, Split};
+
+/// What models predicted for the rows that they weren't trained on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Validation {
+    confusions: Vec<Confusion>,
+    too_small: Vec<String>,
+    /// The number of independent rows that would tell as much about the accuracy.
+    effective_rows: f64,
+}
+
+/// Trains on each split with `fit`, in parallel, and tests on the rows held out.
+///
+/// `fit` sees the training rows alone. If it tunes its own parameters on them, the result is a
+/// nested estimate, free of the optimism of the tuned score.
+pub fn cross_validate<M: Classifier, E: From<Error> + Send>(
+    data: &Dataset,
+    folds: &Folds,
+    fit: impl Fn(&Dataset) -> Result<M, E> + Sync,
+) -> Result<Validation, E> {
+    let splits = folds.split(data)?;
+    let predict = |split: &Split| -> Result<Vec<usize>, E> {
+        let model = fit(&data.subset(&split.train)?)?;
+        let names = model.predict_batch(&data.features().select_rows(&split.test)?)?;
+        Error::check_length("predictions", split.test.len(), names.len())?;
+        let place = |name: &str| data.classes().iter().take_while(|&class| class != name).count();
+        Ok(names.into_iter().map(place).collect())
+    };
+    let all: Vec<Split> = splits.iter().collect();
+    // Collected in order, so that the error reported doesn't depend on the threads.
+    let outcomes: Vec<_> = all.par_iter().map(predict).collect();
+
+    let mut predicted = vec![vec![0; data.rows()]; folds.repeats];
+    for (split, outcome) in all.iter().zip(outcomes) {
+        for (&row, class) in split.test.iter().zip(outcome?) {
+            predicted[split.repeat][row] = class;
+        }
+    }
+    let count =
+        |repeat: &Vec<usize>| Confusion::from_indices(data.classes(), data.labels(), repeat);
+    Ok(Validation {
+        confusions: predicted.iter().map(count).collect::<Result<_, _>>()?,
+        too_small: splits.too_small().to_vec(),
+        effective_rows: effective_rows(data, &predicted),
+    })
+}
+
+/// Cross-validates "pick the best of `candidates` by cross-validation, then train with it".
+///
+/// The `inner` folds are cut from each outer split's training rows. The first of equals wins.
+pub fn nested_cross_validate<P: Sync, M: Classifier, E: From<Error> + Send>(
+    data: &Dataset,
+    outer: &Folds,
+    inner: &Folds,
+    metric: Metric,
+    candidates: &[P],
+    fit: impl Fn(&P, &Dataset) -> Result<M, E> + Sync,
+) -> Result<Validation, E> {
+    OutOfRange::check_count("candidates", candidates.len(), 1, usize::MAX).map_err(Error::from)?;
+    cross_validate(data, outer, |train| {
+        let mut best = (f64::NEG_INFINITY, &candidates[0]);
+        for candidate in candidates {
+            let score = cross_validate(train, inner, |rows| fit(candidate, rows))?.mean(metric);
+            if score > best.0 {
+                best = (score, candidate);
+            }
+        }
+        fit(best.1, train)
+    })
+}
+
+/// p(1 − p) over the variance of the accuracy between groups: rows of a group tend to be right or
+/// wrong together, and then tell less than as many independent rows.
+fn effective_rows(data: &Dataset, predicted: &[Vec<usize>]) -> f64 {
+    let hits = |row: usize| predicted.iter().filter(|p| p[row] == data.labels()[row]).count();
+    let right = |row: usize| hits(row) as f64 / predicted.len() as f64;
+    let rows = data.rows() as f64;
+    let p = (0..data.rows()).map(right).sum::<f64>() / rows;
+    let groups = data.rows_by_group();
+    let excess = |group: &Vec<usize>| group.iter().map(|&row| right(row) - p).sum::<f64>() / rows;
+    let variance: f64 = groups.iter().map(|group| excess(group).powi(2)).sum();
+    // With every row right or every row wrong this is 0/0, and `max` takes the number of groups.
+    (p * (1.0 - p) / variance).max(groups.len() as f64).min(rows)
+}
+
+impl Validation {
+    /// A confusion matrix for each repeat, over all rows.
+    pub fn confusions(&self) -> &[Confusion] {
+        &self.confusions
+    }
+
+    /// Each repeat's score.
+    pub fn scores(&self, metric: Metric) -> Vec<f64> {
+        self.confusions.iter().map(|confusion| confusion.score(metric)).collect()
+    }
+
+    /// The mean score of the repeats.
+    pub fn mean(&self, metric: Metric) -> f64 {
+        self.scores(metric).iter().sum::<f64>() / self.confusions.len() as f64
+    }
+
+    /// Wilson's 95% interval for the mean accuracy.
+    ///
+    /// Repeats reuse the same rows, so they don't narrow it. Groups widen it.
+    pub fn accuracy_interval(&self) -> (f64, f64) {
+        wilson_interval(self.mean(Metric::Accuracy), self.effective_rows)
+    }
+
+    /// The classes too small to be validated; see [`Splits::too_small`](crate::Splits::too_small).
+    pub fn too_small(&self) -> &[String] {
+        &self.too_small
+    }
+}
