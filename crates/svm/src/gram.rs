@@ -1,0 +1,69 @@
+//! Pairwise values computed once and shared by many solves.
+
+use cordscan_core::{Matrix, squared_distance};
+use rayon::prelude::*;
+
+use crate::{Error, Kernel};
+
+/// A precomputed n × n matrix that kernel rows are read from. It takes 8n² bytes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gram {
+    values: Matrix,
+    holds_distances: bool,
+    largest: f64,
+}
+
+impl Gram {
+    /// The part of `kernel` that no parameter changes: the squared distances of the rows for RBF,
+    /// their dot products otherwise. It serves every C, γ, degree and subset of the rows.
+    pub fn new(kernel: Kernel, rows: &Matrix) -> Result<Self, Error> {
+        let n = rows.rows();
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
+        let mut values = vec![0.0; n * n];
+        values.par_chunks_mut(n.max(1)).enumerate().for_each(|(i, values)| {
+            let a = rows.row(i);
+            for (value, b) in values.iter_mut().zip(rows.iter()) {
+                *value = if kernel.is_radial() { squared_distance(a, b) } else { dot(a, b) };
+            }
+        });
+        Ok(Self::of(Matrix::from_computed(n, values)?, kernel.is_radial()))
+    }
+
+    /// The values of a kernel of your own. They are dot products in its feature space, so solve
+    /// with [`Kernel::Linear`].
+    pub fn from_kernel_values(values: Matrix) -> Result<Self, Error> {
+        cordscan_core::Error::check_length("rows", values.columns(), values.rows())?;
+        let gram = Self::of(values, false);
+        for row in 0..gram.rows() {
+            let differs = |&column: &usize| {
+                (gram.row(row)[column] - gram.row(column)[row]).abs() > 1e-6 * gram.largest
+            };
+            if let Some(column) = (0..row).find(differs) {
+                return Err(Error::NotSymmetric { row, column });
+            }
+        }
+        Ok(gram)
+    }
+
+    fn of(values: Matrix, holds_distances: bool) -> Self {
+        let largest = values.values().iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        Self { values, holds_distances, largest }
+    }
+
+    /// The number of samples.
+    pub fn rows(&self) -> usize {
+        self.values.rows()
+    }
+
+    pub(crate) fn row(&self, row: usize) -> &[f64] {
+        self.values.row(row)
+    }
+
+    /// The largest argument that it gives `kernel`.
+    pub(crate) fn reach(&self, kernel: Kernel) -> Result<f64, Error> {
+        if kernel == Kernel::Auto || kernel.is_radial() != self.holds_distances {
+            return Err(Error::WrongGram);
+        }
+        Ok(kernel.gamma().unwrap_or(1.0) * self.largest)
+    }
+}

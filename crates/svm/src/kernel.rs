@@ -1,0 +1,121 @@
+//! The kernels.
+
+use cordscan_core::{Matrix, OutOfRange};
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::{Block, Real, exp_m1};
+
+/// The similarity K(x, y) of two samples, with LIBSVM's parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the formulas define the fields")]
+pub enum Kernel {
+    /// RBF with γ = 1 / the sum of the features' variances, which is 1/d once they are standardised.
+    #[default]
+    Auto,
+    /// x·y
+    Linear,
+    /// (γ x·y + coef0)^degree, with a degree from 1 to 64.
+    Polynomial { degree: u32, gamma: f64, coef0: f64 },
+    /// exp(−γ ‖x − y‖²)
+    Rbf { gamma: f64 },
+    /// tanh(γ x·y + coef0). It isn't positive definite, so solvers may find different optima.
+    Sigmoid { gamma: f64, coef0: f64 },
+}
+
+impl Kernel {
+    /// Gives [`Kernel::Auto`] its γ for these training rows. Other kernels stay as they are.
+    pub fn resolve(self, training: &Matrix) -> Self {
+        match self {
+            Self::Auto => Self::Rbf { gamma: Self::natural_gamma(training) },
+            named => named,
+        }
+    }
+
+    /// The γ that suits the spread of these rows: 1 / the sum of the features' variances.
+    pub fn natural_gamma(training: &Matrix) -> f64 {
+        let variance = training.total_variance();
+        if variance > 0.0 { 1.0 / variance } else { 1.0 }
+    }
+
+    /// Its γ, if it has one.
+    pub fn gamma(self) -> Option<f64> {
+        match self {
+            Self::Auto | Self::Linear => None,
+            Self::Polynomial { gamma, .. } | Self::Rbf { gamma } | Self::Sigmoid { gamma, .. } => {
+                Some(gamma)
+            }
+        }
+    }
+
+    /// The same kind of kernel with another γ. The linear kernel has none to change.
+    pub fn with_gamma(self, gamma: f64) -> Self {
+        match self {
+            Self::Linear => self,
+            Self::Auto | Self::Rbf { .. } => Self::Rbf { gamma },
+            Self::Polynomial { degree, coef0, .. } => Self::Polynomial { degree, gamma, coef0 },
+            Self::Sigmoid { coef0, .. } => Self::Sigmoid { gamma, coef0 },
+        }
+    }
+
+    pub(crate) fn check(self) -> Result<(), OutOfRange> {
+        if let Self::Polynomial { degree, .. } = self {
+            OutOfRange::check_count("degree", degree as usize, 1, 64)?;
+        }
+        if let Self::Polynomial { coef0, .. } | Self::Sigmoid { coef0, .. } = self {
+            OutOfRange::check("coef0", coef0, true, "finite")?;
+        }
+        self.gamma().map_or(Ok(()), |gamma| OutOfRange::check_positive("gamma", gamma))
+    }
+
+    /// Whether its argument is γ‖x − y‖², not γ x·y.
+    pub(crate) fn is_radial(self) -> bool {
+        matches!(self, Self::Auto | Self::Rbf { .. })
+    }
+
+    /// Turns arguments into kernel values.
+    ///
+    /// RBF gives K − 1. The coefficients of a solution sum to 0, so the constant changes nothing,
+    /// and at a small γ the digits that tell samples apart aren't lost beside a leading 1.
+    #[inline(always)]
+    pub(crate) fn apply<S: Simd, T: Real>(self, simd: S, block: &mut Block<T>) {
+        for k in Block::<T>::vectors::<S>() {
+            let x = block.load(simd, k);
+            let value = match self {
+                Self::Linear => x,
+                Self::Auto | Self::Rbf { .. } => exp_m1::<S, T>(simd, -x),
+                Self::Polynomial { degree, coef0, .. } => {
+                    let base = x + T::from_f64(coef0);
+                    let mut power = base;
+                    for _ in 1..degree {
+                        power *= base;
+                    }
+                    power
+                }
+                Self::Sigmoid { coef0, .. } => {
+                    let x = x + T::from_f64(coef0);
+                    let e = exp_m1::<S, T>(simd, x.abs() * T::from_f64(-2.0));
+                    (e / (e + T::from_f64(2.0))).copysign(x)
+                }
+            };
+            block.store::<S>(k, value);
+        }
+    }
+
+    /// The size that rounding errors in its values are relative to, when no sample's γ‖x‖² passes
+    /// `reach`.
+    pub(crate) fn magnitude(self, reach: f64) -> f64 {
+        match self {
+            Self::Linear => reach,
+            Self::Polynomial { degree, coef0, .. } => {
+                f64::from(degree) * (reach + coef0.abs()).powi(degree as i32)
+            }
+            Self::Sigmoid { coef0, .. } => reach + coef0.abs(),
+            Self::Auto | Self::Rbf { .. } => {
+                // One term for the value, one for the coordinates that are subtracted.
+                let distance = (2.0 * reach.sqrt()).min(1.0);
+                distance * (distance + reach.sqrt())
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Two-class support vector machines, trained by a vectorised SMO solver.
+//!
+//! ```
+//! use cordscan_svm::{Classifier, Dataset, Kernel, Params, Stop};
+//!
+//! let rows = [[0.0, 0.0], [1.0, 1.0], [0.0, 1.0], [1.0, 0.0]];
+//! let data = Dataset::new(rows, ["same", "same", "different", "different"])?;
+//! let params = Params { c: 10.0, kernel: Kernel::Rbf { gamma: 0.5 }, ..Params::default() };
+//! let model = params.fit(&data)?;
+//! assert_eq!(model.outcome().stop, Stop::Converged);
+//! assert_eq!(model.predict(&[0.9, 0.1])?, "different");
+//! # Ok::<(), cordscan_svm::Error>(())
+//! ```
+//!
+//! It solves LIBSVM's C-SVC problem with LIBSVM's kernels and stopping rule, and like LIBSVM takes
+//! features as they are. Bring them to one scale first ([`Scaling`]), or use `cordscan-multiclass`,
+//! which does that for you, takes any number of classes, and can search for C and γ.
+//!
+//! [`Params::solve`] is the level below [`Params::fit`]. It takes a subset of rows, a weight for
+//! each, a precomputed matrix and a warm start.
+//!
+//! The widest vector instructions that the CPU has are chosen at run time. The arithmetic is `f32`
+//! while its rounding stays below the tolerance, and `f64` beyond that. No result depends on the
+//! number of threads or on the size of the cache.
+//!
+//! Rows are dense. For a linear kernel on very many rows or sparse features, a primal solver is the
+//! better tool.
+
+mod cache;
+mod decision;
+mod dual;
+mod error;
+mod gram;
+mod kernel;
+mod lanes;
+mod model;
+mod params;
+mod points;
+mod problem;
+mod rows;
+mod smo;
+mod solver;
+
+pub use cordscan_core::{Classifier, Dataset, Matrix, Scaling};
+pub use decision::DecisionFunctions;
+pub use error::Error;
+pub use gram::Gram;
+pub use kernel::Kernel;
+pub use model::Model;
+pub use params::Params;
+pub use problem::{Member, Outcome, Problem, Samples, Solution, Stop};
