@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use crate::{Error, Matrix, names};
 
+pub(crate) const MAX_CLASSES: usize = 1000;
+
 /// One or more finite rows, each with a named class and perhaps a group.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
@@ -105,10 +107,11 @@ impl Dataset {
         }
     }
 
-    /// Passes if there is something to tell apart.
+    /// Passes if there are from 2 to 1,000 classes.
     pub fn check_trainable(&self) -> Result<(), Error> {
         match &self.classes[..] {
             [class] => Err(Error::OneClass { class: class.clone() }),
+            many if many.len() > MAX_CLASSES => Err(Error::TooManyClasses { found: many.len() }),
             _ => Ok(()),
         }
     }

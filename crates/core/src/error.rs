@@ -1,5 +1,7 @@
 //! What can be wrong with data and parameters.
 
+use crate::dataset::MAX_CLASSES;
+
 /// Data that can't be used as asked. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -19,6 +21,10 @@ pub enum Error {
     Index { what: &'static str, index: usize, len: usize },
     #[error("every row is of class {class:?}; at least two classes are needed")]
     OneClass { class: String },
+    #[error(
+        "{found} classes are more than {MAX_CLASSES}; are the labels identifiers or measurements?"
+    )]
+    TooManyClasses { found: usize },
     #[error("{k} folds need at least {k} {units}, but the data has {found}")]
     TooFewForFolds { k: usize, units: &'static str, found: usize },
     #[error("fewer than two classes can be validated: {classes:?} have too few rows or groups")]

@@ -49,6 +49,7 @@ pub struct Splits {
 impl Folds {
     /// Stratified folds: each gets its share of every class, as far as whole groups allow.
     pub fn split(&self, data: &Dataset) -> Result<Splits, Error> {
+        data.check_trainable()?;
         let units = if data.groups().is_some() { "groups" } else { "rows" };
         let mut splits = self.deal(data.rows_by_group(), data.labels(), units)?;
         for (class, rows) in data.classes().iter().zip(data.rows_by_class()) {
@@ -57,7 +58,6 @@ impl Folds {
                 splits.too_small.push(class.clone());
             }
         }
-        data.check_trainable()?;
         if data.classes().len() - splits.too_small.len() < 2 {
             return Err(Error::TooFewToValidate { classes: splits.too_small });
         }

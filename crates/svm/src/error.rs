@@ -12,7 +12,7 @@ pub enum Error {
     #[error(transparent)]
     Parameter(#[from] OutOfRange),
     #[error("one SVM tells two classes apart, but the data has {found}; use cordscan-multiclass")]
-    TooManyClasses { found: usize },
+    NotBinary { found: usize },
     #[error("both sides need a sample with a weight above 0")]
     OneSided,
     #[error("the kernel's values overflow; scale the features, or lower gamma or the degree")]

@@ -23,7 +23,7 @@ impl Params {
     pub fn fit_weighted(&self, data: &Dataset, weights: &[f64]) -> Result<Model, Error> {
         data.check_trainable()?;
         let [first, second] = data.classes() else {
-            return Err(Error::TooManyClasses { found: data.classes().len() });
+            return Err(Error::NotBinary { found: data.classes().len() });
         };
         cordscan_core::Error::check_length("weights", data.rows(), weights.len())?;
         let member = |row| Member { row, positive: data.labels()[row] == 0, weight: weights[row] };

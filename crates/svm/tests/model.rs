@@ -61,7 +61,7 @@ fn bad_training_data_is_refused() {
             .fit_weighted(&Dataset::new([[0.0], [1.0], [2.0]], labels).unwrap(), weights)
     };
     assert!(matches!(fit([1, 1, 1], &[1.0; 3]), Err(Error::Data(DataError::OneClass { .. }))));
-    assert_eq!(fit([1, 2, 3], &[1.0; 3]), Err(Error::TooManyClasses { found: 3 }));
+    assert_eq!(fit([1, 2, 3], &[1.0; 3]), Err(Error::NotBinary { found: 3 }));
     assert!(matches!(fit([1, 2, 2], &[1.0; 2]), Err(Error::Data(DataError::Length { .. }))));
     assert!(matches!(fit([1, 2, 2], &[1.0, -1.0, 1.0]), Err(Error::Parameter(_))));
     assert_eq!(fit([1, 2, 2], &[0.0, 1.0, 1.0]), Err(Error::OneSided));

@@ -1,0 +1,46 @@
+//! Support vector machines for any number of classes, and a search for their C and γ.
+//!
+//! ```
+//! use cordscan_multiclass::{Classifier, Dataset, Params, Search};
+//!
+//! let rows = (0..60).map(|row| [f64::from(row % 3) + 0.01 * f64::from(row), f64::from(row % 7)]);
+//! let labels = ["splice", "broken cord", "fatigue"].into_iter().cycle().take(60);
+//! let data = Dataset::new(rows, labels)?;
+//!
+//! // With C and γ as given…
+//! let model = Params::default().fit(&data)?;
+//! assert_eq!(model.predict(&[0.3, 2.0])?, "splice");
+//!
+//! // …or as cross-validation finds best.
+//! let tuned = Search::default().fit(&Params::default(), &data)?;
+//! assert_eq!(tuned.predict(&[2.3, 2.0])?, "fatigue");
+//! println!("C = {}, {:?}", tuned.params.svm.c, tuned.params.svm.kernel);
+//! # Ok::<(), cordscan_multiclass::Error>(())
+//! ```
+//!
+//! A model stores its scaling and class order, both learned from its training rows alone.
+//!
+//! The skewed tree with [`Order::Centres`], tuned by [`Search::paper`], is the ISDTSVM of Mao et al.,
+//! Applied Sciences 8(12) 2574, 2018.
+
+mod error;
+mod model;
+mod optimizer;
+mod order;
+mod params;
+mod scheme;
+mod search;
+mod training;
+mod trials;
+mod weights;
+
+pub use cordscan_core::{Classifier, Dataset, Folds, Matrix, Metric, Scaling, cross_validate};
+pub use cordscan_pso as pso;
+pub use cordscan_svm::{self as svm, Kernel};
+pub use error::Error;
+pub use model::Model;
+pub use optimizer::Optimizer;
+pub use order::Order;
+pub use params::{Params, Strategy};
+pub use search::{Search, Space, Tuned};
+pub use weights::{ClassWeights, Memberships};

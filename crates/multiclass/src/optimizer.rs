@@ -1,0 +1,69 @@
+//! The two ways to pick points in a search's unit square.
+
+use cordscan_core::OutOfRange;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::order::first_largest;
+use crate::{Error, pso};
+
+/// How candidates are chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Optimizer {
+    /// By a particle swarm.
+    Swarm(pso::Params),
+    /// On a grid with this many values for C and for γ, from 2 to 1,000, the ends included.
+    Grid(usize),
+}
+
+/// The best point, and the swarm's record if there was one.
+pub(crate) struct Found {
+    pub position: Vec<f64>,
+    pub history: Vec<pso::Iteration>,
+    pub stop: Option<pso::Stop>,
+}
+
+impl Optimizer {
+    /// The most points that it will try.
+    pub(crate) fn budget(&self, dimensions: usize) -> Result<usize, Error> {
+        match self {
+            Self::Swarm(swarm) => Ok(swarm.particles.saturating_mul(swarm.iterations)),
+            Self::Grid(steps) => {
+                OutOfRange::check_count("grid", *steps, 2, 1000)?;
+                Ok(steps.pow(dimensions as u32))
+            }
+        }
+    }
+
+    /// The point of least fitness; `None` if it was infinite everywhere.
+    pub(crate) fn minimize(
+        &self,
+        dimensions: usize,
+        fitness: impl Fn(&[f64]) -> f64 + Sync,
+    ) -> Result<Option<Found>, Error> {
+        match self {
+            Self::Swarm(swarm) => match swarm.minimize(&vec![0.0..=1.0; dimensions], fitness) {
+                Ok(pso::Minimum { position, history, stop, .. }) => {
+                    Ok(Some(Found { position, history, stop: Some(stop) }))
+                }
+                Err(pso::Error::NothingFinite { .. }) => Ok(None),
+                Err(error) => Err(error.into()),
+            },
+            Self::Grid(steps) => {
+                let point = |index: usize| -> Vec<f64> {
+                    let along =
+                        |axis| (index / steps.pow(axis) % steps) as f64 / (steps - 1) as f64;
+                    (0..dimensions as u32).map(along).collect()
+                };
+                let points = (0..self.budget(dimensions)?).into_par_iter();
+                let merits: Vec<f64> = points.map(|index| -fitness(&point(index))).collect();
+                let best = first_largest(merits.iter().copied()).filter(|&i| merits[i].is_finite());
+                Ok(best.map(|index| Found {
+                    position: point(index),
+                    history: Vec::new(),
+                    stop: None,
+                }))
+            }
+        }
+    }
+}

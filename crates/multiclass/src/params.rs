@@ -1,0 +1,49 @@
+//! A multiclass model's settings.
+
+use cordscan_core::{Dataset, Scaling};
+use serde::{Deserialize, Serialize};
+
+use crate::training::Training;
+use crate::{ClassWeights, Error, Memberships, Model, Order, svm};
+
+/// A multiclass model's settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Params {
+    /// The settings of every two-class machine. γ applies to the scaled features, and the machines
+    /// that train at the same time share the cache's budget.
+    pub svm: svm::Params,
+    /// Default: one against one.
+    pub strategy: Strategy,
+    /// Default: standard.
+    pub scaling: Scaling,
+    /// Default: equal.
+    pub class_weights: ClassWeights,
+    /// Default: equal.
+    pub memberships: Memberships,
+}
+
+/// How two-class machines decide between k classes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Strategy {
+    /// A machine for each of the k(k − 1)/2 pairs. The most votes win, and of equals the largest sum
+    /// of decision values.
+    #[default]
+    OneVsOne,
+    /// A machine for each class against all others. The largest decision value wins.
+    OneVsRest,
+    /// A chain of k − 1 machines, each of which sets one class against those after it. The first to
+    /// claim a sample wins. **The last class gets whatever none claims**, even a sample unlike any
+    /// in training.
+    Skewed(Order),
+    /// A tree of k − 1 machines, each of which halves the classes along the line between the two
+    /// centres that are farthest apart.
+    BalancedTree,
+}
+
+impl Params {
+    /// Trains the machines, on rayon's threads.
+    pub fn fit(&self, data: &Dataset) -> Result<Model, Error> {
+        self.svm.check()?;
+        Training::new(self, data)?.fit(&self.svm)
+    }
+}

@@ -1,0 +1,127 @@
+//! Which classes each machine separates, and how their values name one class.
+//!
+//! Classes are known here by their place in the model's order.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::order::first_largest;
+
+/// A strategy, once the classes are in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Scheme {
+    OneVsOne,
+    OneVsRest,
+    Skewed,
+    BalancedTree,
+}
+
+/// One machine's task: the classes in `positive` against the others in `among`.
+pub(crate) struct Contest {
+    pub positive: Range<usize>,
+    pub among: Vec<usize>,
+}
+
+impl Scheme {
+    /// The number of machines for two or more classes.
+    pub fn machines(self, classes: usize) -> usize {
+        match self {
+            Self::OneVsOne => classes * (classes - 1) / 2,
+            Self::OneVsRest => classes,
+            Self::Skewed | Self::BalancedTree => classes - 1,
+        }
+    }
+
+    /// The machines' tasks. A tree's are in pre-order, with the positive side first.
+    pub fn contests(self, classes: usize) -> Vec<Contest> {
+        match self {
+            Self::OneVsOne => pairs(classes)
+                .map(|(a, b)| Contest { positive: a..a + 1, among: vec![a, b] })
+                .collect(),
+            Self::OneVsRest => (0..classes)
+                .map(|a| Contest { positive: a..a + 1, among: (0..classes).collect() })
+                .collect(),
+            Self::Skewed | Self::BalancedTree => {
+                let (mut contests, mut nodes) = (Vec::new(), Vec::from_iter(Some(0..classes)));
+                while let Some(node) = nodes.pop() {
+                    let [positive, negative] = self.branches(&node);
+                    contests.push(Contest { positive: positive.clone(), among: node.collect() });
+                    nodes.extend([negative, positive].into_iter().filter(|side| side.len() > 1));
+                }
+                contests
+            }
+        }
+    }
+
+    fn branches(self, node: &Range<usize>) -> [Range<usize>; 2] {
+        let cut = node.start + if self == Self::Skewed { 1 } else { node.len() / 2 };
+        [node.start..cut, cut..node.end]
+    }
+
+    /// The winner, given each machine's decision value.
+    pub fn decide(self, classes: usize, values: &[f64]) -> usize {
+        match self {
+            Self::OneVsOne => vote(classes, values),
+            Self::OneVsRest => first_largest(values.iter().copied()).unwrap_or(0),
+            Self::Skewed | Self::BalancedTree => {
+                let (mut node, mut machine) = (0..classes, 0);
+                while node.len() > 1 {
+                    let [positive, negative] = self.branches(&node);
+                    // A branch of m classes holds m − 1 machines.
+                    (machine, node) = if values[machine] > 0.0 {
+                        (machine + 1, positive)
+                    } else {
+                        (machine + positive.len(), negative)
+                    };
+                }
+                node.start
+            }
+        }
+    }
+}
+
+fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
+}
+
+fn vote(classes: usize, values: &[f64]) -> usize {
+    let mut tallies = vec![(0_usize, 0.0); classes];
+    for ((a, b), &value) in pairs(classes).zip(values) {
+        tallies[if value > 0.0 { a } else { b }].0 += 1;
+        tallies[a].1 += value;
+        tallies[b].1 -= value;
+    }
+    (1..classes).fold(0, |best, class| if tallies[class] > tallies[best] { class } else { best })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn perfect_machines_name_every_class() {
+        for scheme in [Scheme::OneVsOne, Scheme::OneVsRest, Scheme::Skewed, Scheme::BalancedTree] {
+            for classes in 2..14 {
+                let contests = scheme.contests(classes);
+                assert_eq!(contests.len(), scheme.machines(classes));
+                // A machine that never saw the class may say anything.
+                for (class, stray) in (0..classes).flat_map(|class| [(class, 9.0), (class, -9.0)]) {
+                    let value = |contest: &Contest| match contest.among.contains(&class) {
+                        true if contest.positive.contains(&class) => 1.0,
+                        true => -1.0,
+                        false => stray,
+                    };
+                    let values: Vec<f64> = contests.iter().map(value).collect();
+                    assert_eq!(scheme.decide(classes, &values), class, "{scheme:?} of {classes}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_tied_vote_goes_to_the_surest_class() {
+        // 0 beats 1 narrowly, 2 beats 0 narrowly, and 1 beats 2 clearly.
+        assert_eq!(vote(3, &[0.1, -0.1, 2.0]), 1);
+    }
+}

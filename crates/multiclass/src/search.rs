@@ -1,0 +1,230 @@
+//! Searches for the C and γ that cross-validate best.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cordscan_core::{Classifier, Dataset, Folds, Matrix, Metric, OutOfRange};
+use serde::{Deserialize, Serialize};
+
+use crate::training::Training;
+use crate::trials::Trials;
+use crate::{Error, Kernel, Model, Optimizer, Params, pso, svm};
+
+/// What the roughest candidate loses against the smoothest: far less than one row is worth.
+const ROUGHNESS_PENALTY: f64 = 1e-10;
+
+/// How to search for C and γ. A polynomial's degree and `coef0` stay as they are given.
+///
+/// Of candidates with equal scores, the one with the lower C and γ wins: it is the smoother model.
+/// One that doesn't converge ranks worst. Distances are shared between candidates if all folds'
+/// fit in [`svm::Params::cache_bytes`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// Default: 12 particles, for at most 30 iterations or until 5 have gained nothing.
+    pub optimizer: Optimizer,
+    /// Default: logarithmic.
+    pub space: Space,
+    /// Default: 0.01 to 10,000.
+    pub c: RangeInclusive<f64>,
+    /// Default (`None`): 0.001 to 100 times [`Kernel::natural_gamma`] of the scaled rows.
+    pub gamma: Option<RangeInclusive<f64>>,
+    /// What to maximise. Default: balanced accuracy.
+    pub metric: Metric,
+    /// Default: five folds, once.
+    pub folds: Folds,
+    /// A candidate's machines get this many iterations for each row of the data, and at least 100
+    /// rows' worth. It bounds the time that a hopeless candidate can take. Default: 100.
+    pub iterations_per_row: u64,
+}
+
+/// How candidates are spread over a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Space {
+    /// Evenly in the logarithm. The range must start above 0.
+    Logarithmic,
+    /// Evenly. The range may start at 0, where candidates rank worst.
+    Linear,
+}
+
+/// The model with the best C and γ, trained on all rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tuned {
+    /// The model.
+    pub model: Model,
+    /// The settings that it was trained with.
+    pub params: Params,
+    /// Their cross-validated score. It is the very figure that was maximised, so it is optimistic:
+    /// to estimate accuracy, put the whole search inside [`cross_validate`](crate::cross_validate).
+    pub score: f64,
+    /// The candidates tried.
+    pub evaluations: usize,
+    /// The candidates that couldn't be trained or didn't converge.
+    pub failures: usize,
+    /// The swarm's best and mean score after each iteration; empty for a grid.
+    pub history: Vec<pso::Iteration>,
+    /// Why the swarm stopped; `None` for a grid.
+    pub stop: Option<pso::Stop>,
+    /// The classes too small to be validated.
+    pub too_small: Vec<String>,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        let stall = Some(pso::Stall { iterations: 5, tolerance: 1e-8 });
+        let swarm = pso::Params { particles: 12, iterations: 30, stall, ..pso::Params::default() };
+        Self {
+            optimizer: Optimizer::Swarm(swarm),
+            space: Space::Logarithmic,
+            c: 1e-2..=1e4,
+            gamma: None,
+            metric: Metric::BalancedAccuracy,
+            folds: Folds::default(),
+            iterations_per_row: 100,
+        }
+    }
+}
+
+impl Search {
+    /// The belt paper's search: 20 particles for all of 200 iterations, on accuracy, with C from 0
+    /// to 100 and γ from 0 to 10. The paper gives no speed limit; ours is a fifth of the box.
+    pub fn paper() -> Self {
+        let swarm = pso::Params {
+            particles: 20,
+            iterations: 200,
+            inertia: pso::Inertia::Linear { start: 0.9, end: 0.4 },
+            cognitive: 1.5,
+            social: 1.7,
+            stall: None,
+            ..pso::Params::default()
+        };
+        Self {
+            optimizer: Optimizer::Swarm(swarm),
+            space: Space::Linear,
+            c: 0.0..=100.0,
+            gamma: Some(0.0..=10.0),
+            metric: Metric::Accuracy,
+            ..Self::default()
+        }
+    }
+
+    /// The same search with `seed` for its folds and its swarm.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.folds.seed = seed;
+        if let Optimizer::Swarm(swarm) = &mut self.optimizer {
+            swarm.seed = seed;
+        }
+        self
+    }
+
+    /// Searches, then trains on all rows. Everything but C and γ is taken from `params`.
+    pub fn fit(&self, params: &Params, data: &Dataset) -> Result<Tuned, Error> {
+        self.fit_with_progress(params, data, |_, _| {})
+    }
+
+    /// Like [`Search::fit`]. After each candidate it calls `progress`, from any thread, with the
+    /// number tried and the most that it may try.
+    pub fn fit_with_progress(
+        &self,
+        params: &Params,
+        data: &Dataset,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Tuned, Error> {
+        params.svm.check()?;
+        let whole = Training::new(params, data)?;
+        let axes = self.axes(params.svm.kernel, whole.natural_gamma())?;
+        let most = self.optimizer.budget(axes.len())?;
+        let limited = self.limit(&params.svm, data.rows())?;
+        let splits = self.folds.split(data)?;
+        let trials = Trials::new(params, data, &splits)?;
+
+        let (tried, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let score = |at: &[f64]| trials.score(&self.candidate(&limited, &axes, at), self.metric);
+        let fitness = |at: &[f64]| {
+            let score = score(at);
+            failures.fetch_add(usize::from(score.is_none()), Ordering::Relaxed);
+            progress(tried.fetch_add(1, Ordering::Relaxed) + 1, most);
+            score.map_or(f64::INFINITY, |score| ROUGHNESS_PENALTY * at.iter().sum::<f64>() - score)
+        };
+        let found = self.optimizer.minimize(axes.len(), fitness)?;
+        let evaluations = tried.into_inner();
+        let scored = found.and_then(|found| Some((score(&found.position)?, found)));
+        let (score, found) = scored.ok_or(Error::NoCandidate { tried: evaluations })?;
+
+        let svm = self.candidate(&params.svm, &axes, &found.position);
+        let as_scores = |step: &pso::Iteration| pso::Iteration {
+            best: step.best.map(|fitness| -fitness),
+            mean: step.mean.map(|fitness| -fitness),
+        };
+        Ok(Tuned {
+            model: whole.fit(&svm)?,
+            params: Params { svm, ..params.clone() },
+            score,
+            evaluations,
+            failures: failures.into_inner(),
+            history: found.history.iter().map(as_scores).collect(),
+            stop: found.stop,
+            too_small: splits.too_small().to_vec(),
+        })
+    }
+
+    /// The range of C, and of γ if the kernel has one.
+    fn axes(&self, kernel: Kernel, natural_gamma: f64) -> Result<Vec<RangeInclusive<f64>>, Error> {
+        let mut axes = vec![self.c.clone()];
+        if kernel != Kernel::Linear {
+            axes.push(self.gamma.clone().unwrap_or(1e-3 * natural_gamma..=1e2 * natural_gamma));
+        }
+        for (name, range) in ["c range", "gamma range"].into_iter().zip(&axes) {
+            match self.space {
+                Space::Logarithmic => OutOfRange::check_positive(name, *range.start())?,
+                Space::Linear => OutOfRange::check_not_negative(name, *range.start())?,
+            }
+            OutOfRange::check(
+                name,
+                *range.end(),
+                !range.is_empty(),
+                "finite and not below its start",
+            )?;
+        }
+        Ok(axes)
+    }
+
+    /// The solver's settings for a candidate, of which one may be running on each thread.
+    fn limit(&self, params: &svm::Params, rows: usize) -> Result<svm::Params, Error> {
+        OutOfRange::check_positive("iterations_per_row", self.iterations_per_row as f64)?;
+        let cap = self.iterations_per_row.saturating_mul(rows.max(100) as u64);
+        Ok(svm::Params {
+            max_iterations: Some(params.max_iterations.map_or(cap, |own| own.min(cap))),
+            cache_bytes: params.cache_bytes / rayon::current_num_threads(),
+            ..*params
+        })
+    }
+
+    /// The settings at a point whose coordinates run from 0 to 1 along each axis.
+    fn candidate(
+        &self,
+        base: &svm::Params,
+        axes: &[RangeInclusive<f64>],
+        at: &[f64],
+    ) -> svm::Params {
+        let value = |axis: usize| {
+            let (low, high, share) = (*axes[axis].start(), *axes[axis].end(), at[axis]);
+            let value = match self.space {
+                Space::Logarithmic => low.powf(1.0 - share) * high.powf(share),
+                Space::Linear => low * (1.0 - share) + high * share,
+            };
+            value.clamp(low, high)
+        };
+        let kernel = if axes.len() > 1 { base.kernel.with_gamma(value(1)) } else { base.kernel };
+        svm::Params { c: value(0), kernel, ..*base }
+    }
+}
+
+impl Classifier for Tuned {
+    fn classes(&self) -> &[String] {
+        self.model.classes()
+    }
+
+    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, cordscan_core::Error> {
+        self.model.predict_indices(samples)
+    }
+}

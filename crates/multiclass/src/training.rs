@@ -1,0 +1,92 @@
+//! Training, in two parts: what C and γ don't change is prepared once, then solved for any of them.
+
+use std::cmp::Reverse;
+
+use cordscan_core::{Dataset, Scaler};
+use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples};
+use rayon::prelude::*;
+
+use crate::scheme::{Contest, Scheme};
+use crate::{Error, Model, Params, Strategy, order, svm, weights};
+
+/// Training rows, scaled, weighted and dealt out to the machines.
+pub(crate) struct Training {
+    scaler: Scaler,
+    scaled: Dataset,
+    scheme: Scheme,
+    order: Vec<usize>,
+    machines: Vec<Vec<Member>>,
+    gram: Option<Gram>,
+}
+
+impl Training {
+    pub fn new(params: &Params, data: &Dataset) -> Result<Self, Error> {
+        data.check_trainable()?;
+        let scaler = params.scaling.fit(data.features())?;
+        let scaled = data.with_features(scaler.transform(data.features())?)?;
+        let by_label = || (0..data.classes().len()).collect();
+        let (scheme, order) = match &params.strategy {
+            Strategy::OneVsOne => (Scheme::OneVsOne, by_label()),
+            Strategy::OneVsRest => (Scheme::OneVsRest, by_label()),
+            Strategy::Skewed(order) => (Scheme::Skewed, order.arrange(&scaled)?),
+            Strategy::BalancedTree => (Scheme::BalancedTree, order::clustered(&scaled)?),
+        };
+
+        let weights = weights::of(&scaled, params.class_weights, params.memberships)?;
+        let rows_by_class = scaled.rows_by_class();
+        let members = |contest: &Contest| {
+            let mut members = Vec::new();
+            for place in &contest.among {
+                let positive = contest.positive.contains(place);
+                let rows = rows_by_class[order[*place]].iter();
+                members.extend(rows.map(|&row| Member { row, positive, weight: weights[row] }));
+            }
+            members
+        };
+        let machines = scheme.contests(order.len()).iter().map(members).collect();
+        Ok(Self { scaler, scaled, scheme, order, machines, gram: None })
+    }
+
+    /// Computes all distances or products once, for the many fits of a search.
+    pub fn share_pairs(&mut self, kernel: Kernel) -> Result<(), Error> {
+        self.gram = Some(Gram::new(kernel, self.scaled.features())?);
+        Ok(())
+    }
+
+    pub fn natural_gamma(&self) -> f64 {
+        Kernel::natural_gamma(self.scaled.features())
+    }
+
+    pub fn fit(&self, params: &svm::Params) -> Result<Model, Error> {
+        let features = self.scaled.features();
+        let at_once = rayon::current_num_threads().min(self.machines.len());
+        let params = svm::Params {
+            kernel: params.kernel.resolve(features),
+            cache_bytes: params.cache_bytes / at_once,
+            ..*params
+        };
+        let samples = self.gram.as_ref().map_or(Samples::Features(features), Samples::Precomputed);
+
+        // The largest go first, so that no thread is left alone with one at the end. The bridge
+        // gives a thread one machine at a time, which keeps the caches inside their budget.
+        let mut queue: Vec<_> = self.machines.iter().enumerate().collect();
+        queue.sort_by_key(|(_, members)| Reverse(members.len()));
+        let mut solved: Vec<_> = (queue.into_iter().par_bridge())
+            .map(|(index, members)| {
+                (index, params.solve(&Problem { samples, members, start: None }))
+            })
+            .collect();
+        solved.sort_by_key(|(index, _)| *index);
+        let solutions: Vec<_> = solved.into_iter().map(|(_, s)| s).collect::<Result<_, _>>()?;
+
+        let machines = self.machines.iter().map(Vec::as_slice).zip(&solutions);
+        Ok(Model {
+            classes: self.scaled.classes().to_vec(),
+            scaler: self.scaler.clone(),
+            scheme: self.scheme,
+            order: self.order.clone(),
+            functions: DecisionFunctions::new(features, machines, params.tolerance)?,
+            outcomes: solutions.iter().map(|solution| solution.outcome).collect(),
+        })
+    }
+}
