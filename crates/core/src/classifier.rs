@@ -23,3 +23,9 @@ pub trait Classifier {
         Ok(self.predict_batch(&Matrix::from_rows([sample])?)?[0])
     }
 }
+
+/// The place of the highest score; the first of equals, and 0 if there are none.
+pub fn argmax(scores: impl IntoIterator<Item = f64>) -> usize {
+    let scores = scores.into_iter().enumerate();
+    scores.reduce(|top, next| if next.1 > top.1 { next } else { top }).map_or(0, |top| top.0)
+}

@@ -29,7 +29,7 @@ mod rough_set;
 mod scaling;
 mod validation;
 
-pub use classifier::Classifier;
+pub use classifier::{Classifier, argmax};
 pub use confusion::{Confusion, Metric};
 pub use dataset::Dataset;
 pub use error::{Error, OutOfRange};

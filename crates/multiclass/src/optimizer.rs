@@ -1,10 +1,9 @@
 //! The two ways to pick points in a search's unit square.
 
-use cordscan_core::OutOfRange;
+use cordscan_core::{OutOfRange, argmax};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::order::first_largest;
 use crate::{Error, pso};
 
 /// How candidates are chosen.
@@ -57,7 +56,7 @@ impl Optimizer {
                 };
                 let points = (0..self.budget(dimensions)?).into_par_iter();
                 let merits: Vec<f64> = points.map(|index| -fitness(&point(index))).collect();
-                let best = first_largest(merits.iter().copied()).filter(|&i| merits[i].is_finite());
+                let best = Some(argmax(merits.iter().copied())).filter(|&i| merits[i].is_finite());
                 Ok(best.map(|index| Found {
                     position: point(index),
                     history: Vec::new(),

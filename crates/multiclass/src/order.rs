@@ -1,6 +1,6 @@
 //! Orders classes for the trees.
 
-use cordscan_core::{Dataset, squared_distance};
+use cordscan_core::{Dataset, argmax, squared_distance};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -75,18 +75,12 @@ fn nearest_sample_distances(data: &Dataset) -> Vec<Vec<f64>> {
 fn farthest_first(distances: &[Vec<f64>]) -> Vec<usize> {
     let mut remaining: Vec<usize> = (0..distances.len()).collect();
     let mut order = Vec::new();
-    while let Some(next) = first_largest(
-        remaining.iter().map(|&class| remaining.iter().map(|&other| distances[class][other]).sum()),
-    ) {
+    while !remaining.is_empty() {
+        let sum = |&class: &usize| remaining.iter().map(|&other| distances[class][other]).sum();
+        let next = argmax(remaining.iter().map(sum));
         order.push(remaining.remove(next));
     }
     order
-}
-
-/// The place of the first of the largest values.
-pub(crate) fn first_largest(values: impl Iterator<Item = f64>) -> Option<usize> {
-    let largest = values.enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best });
-    largest.map(|(place, _)| place)
 }
 
 /// An order whose halves, quarters and so on are classes that lie together.
@@ -98,8 +92,11 @@ pub(crate) fn clustered(data: &Dataset) -> Result<Vec<usize>, Error> {
 
 fn cluster(classes: &mut [usize], distances: &[Vec<f64>]) {
     let count = classes.len();
+    if count <= 2 {
+        return;
+    }
     let pairs = classes.iter().flat_map(|&a| classes.iter().map(move |&b| distances[a][b]));
-    let Some(pair) = first_largest(pairs).filter(|_| count > 2) else { return };
+    let pair = argmax(pairs);
     let (start, end) = (classes[pair / count], classes[pair % count]);
     // By the law of cosines, this grows with the distance along the line from `start` to `end`.
     let along = |class: usize| distances[start][class].powi(2) - distances[end][class].powi(2);

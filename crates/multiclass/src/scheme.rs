@@ -4,9 +4,8 @@
 
 use std::ops::Range;
 
+use cordscan_core::argmax;
 use serde::{Deserialize, Serialize};
-
-use crate::order::first_largest;
 
 /// A strategy, once the classes are in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,7 +62,7 @@ impl Scheme {
     pub fn decide(self, classes: usize, values: &[f64]) -> usize {
         match self {
             Self::OneVsOne => vote(classes, values),
-            Self::OneVsRest => first_largest(values.iter().copied()).unwrap_or(0),
+            Self::OneVsRest => argmax(values.iter().copied()),
             Self::Skewed | Self::BalancedTree => {
                 let (mut node, mut machine) = (0..classes, 0);
                 while node.len() > 1 {

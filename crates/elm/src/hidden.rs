@@ -1,0 +1,140 @@
+//! The hidden layer: drawing its nodes and computing their outputs.
+
+use std::ops::Range;
+
+use cordscan_core::{Matrix, squared_distance};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Node;
+
+/// The nodes that one task computes.
+const NODES_PER_TASK: usize = 64;
+
+/// Hidden nodes of one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hidden {
+    node: Node,
+    inputs: usize,
+    /// Each node's a, node after node.
+    vectors: Vec<f64>,
+    /// Each node's b.
+    scalars: Vec<f64>,
+}
+
+impl Hidden {
+    pub fn len(&self) -> usize {
+        self.scalars.len()
+    }
+
+    pub fn is_sound_for(&self, inputs: usize) -> bool {
+        self.inputs == inputs && Some(self.vectors.len()) == self.len().checked_mul(inputs)
+    }
+
+    /// A layer of some of its nodes.
+    pub fn part(&self, nodes: Range<usize>) -> Self {
+        let vectors = self.vectors[nodes.start * self.inputs..nodes.end * self.inputs].to_vec();
+        Self { vectors, scalars: self.scalars[nodes].to_vec(), ..*self }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.vectors.extend(other.vectors);
+        self.scalars.extend(other.scalars);
+    }
+
+    /// H for samples given row after row: a row for each sample and a column for each node.
+    pub fn outputs(&self, samples: &[f64]) -> Mat<f64> {
+        let mut outputs = Mat::zeros(samples.len() / self.inputs, self.len());
+        let mut parts = Vec::new();
+        let mut rest = outputs.as_mut();
+        while rest.ncols() > 0 {
+            let width = rest.ncols().min(NODES_PER_TASK);
+            let (part, after) = rest.split_at_col_mut(width);
+            parts.push(part);
+            rest = after;
+        }
+        let tasks = parts.into_par_iter().enumerate();
+        tasks.for_each(|(task, part)| self.fill(samples, task * NODES_PER_TASK, part));
+        outputs
+    }
+
+    fn fill(&self, samples: &[f64], first: usize, mut out: MatMut<f64>) {
+        let vectors = &self.vectors[first * self.inputs..][..out.ncols() * self.inputs];
+        let radial = matches!(self.node, Node::Rbf(_));
+        if !radial {
+            let x = MatRef::from_row_major_slice(samples, out.nrows(), self.inputs);
+            let a = MatRef::from_column_major_slice(vectors, self.inputs, out.ncols());
+            matmul(&mut out, Accum::Replace, x, a, 1.0, Par::Seq);
+        }
+        let nodes = vectors.chunks_exact(self.inputs).zip(&self.scalars[first..]);
+        for (column, (a, b)) in out.col_iter_mut().zip(nodes) {
+            let column = column.try_as_col_major_mut().expect("a Mat is column-major");
+            let column = column.as_slice_mut();
+            if radial {
+                let arguments = column.iter_mut().zip(samples.chunks_exact(self.inputs));
+                arguments.for_each(|(z, x)| *z = b * squared_distance(x, a));
+            } else {
+                column.iter_mut().for_each(|z| *z += b);
+            }
+            self.node.activate(column);
+        }
+    }
+}
+
+/// An endless, seeded stream of nodes that suit some training rows.
+pub(crate) struct NodeStream {
+    node: Node,
+    centre: Vec<f64>,
+    /// The root mean square distance of the rows from their centre.
+    radius: f64,
+    seed: u64,
+    rng: ChaCha8Rng,
+}
+
+impl NodeStream {
+    pub fn new(node: Node, rows: &Matrix, seed: u64) -> Self {
+        let radius = Some(rows.total_variance().sqrt()).filter(|&radius| radius > 0.0);
+        let rng = ChaCha8Rng::seed_from_u64(seed);
+        Self { node, centre: rows.centre(), radius: radius.unwrap_or(1.0), seed, rng }
+    }
+
+    /// The same stream, from its start.
+    pub fn restarted(&self) -> Self {
+        Self { centre: self.centre.clone(), rng: ChaCha8Rng::seed_from_u64(self.seed), ..*self }
+    }
+
+    pub fn draw(&mut self, count: usize) -> Hidden {
+        let inputs = self.centre.len();
+        let mut layer =
+            Hidden { node: self.node, inputs, vectors: Vec::new(), scalars: Vec::new() };
+        for _ in 0..count {
+            let (a, b) = self.draw_one();
+            layer.vectors.extend(a);
+            layer.scalars.push(b);
+        }
+        layer
+    }
+
+    fn draw_one(&mut self) -> (Vec<f64>, f64) {
+        let inputs = self.centre.len() as f64;
+        // About how much the node's argument varies over the rows. In few dimensions, nodes lie
+        // close enough together to resolve finer detail.
+        let (least, most) = (0.5_f64, 2.0 + 12.0 / inputs);
+        let sharpness = least * (most / least).powf(self.rng.random());
+        let mut unit_variance = || self.rng.random_range(-1.0..1.0) * 3_f64.sqrt();
+        if let Node::Rbf(_) = self.node {
+            let spread = self.radius / inputs.sqrt();
+            let centre = self.centre.iter().map(|mean| mean + spread * unit_variance());
+            (centre.collect(), (sharpness / self.radius).powi(2) / 8.0)
+        } else {
+            let scale = sharpness / self.radius;
+            let a: Vec<f64> = self.centre.iter().map(|_| scale * unit_variance()).collect();
+            let at_centre: f64 = a.iter().zip(&self.centre).map(|(a, mean)| a * mean).sum();
+            (a, sharpness * unit_variance() - at_centre)
+        }
+    }
+}
