@@ -44,6 +44,7 @@ impl Error {
     }
 
     /// Passes if every index is below `len`.
+    #[inline]
     pub fn check_indices(what: &'static str, indices: &[usize], len: usize) -> Result<(), Self> {
         match indices.iter().find(|&&index| index >= len) {
             Some(&index) => Err(Self::Index { what, index, len }),
@@ -71,6 +72,7 @@ pub struct OutOfRange {
 
 impl OutOfRange {
     /// Passes if `value` is finite and `allowed` holds.
+    #[inline]
     pub fn check(
         name: &'static str,
         value: f64,
@@ -85,11 +87,13 @@ impl OutOfRange {
     }
 
     /// Passes if `value` is finite and above 0.
+    #[inline]
     pub fn check_positive(name: &'static str, value: f64) -> Result<(), Self> {
         Self::check(name, value, value > 0.0, "finite and above 0")
     }
 
     /// Passes if `value` is finite and at least 0.
+    #[inline]
     pub fn check_not_negative(name: &'static str, value: f64) -> Result<(), Self> {
         Self::check(name, value, value >= 0.0, "finite and at least 0")
     }

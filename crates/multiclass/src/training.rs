@@ -32,6 +32,12 @@ impl Training {
             Strategy::BalancedTree => (Scheme::BalancedTree, order::clustered(&scaled)?),
         };
 
+        // With the classes in order, a machine's rows are neighbours in a shared matrix.
+        let rows_by_class = scaled.rows_by_class();
+        let sorted: Vec<usize> =
+            order.iter().flat_map(|&class| &rows_by_class[class]).copied().collect();
+        let scaled = scaled.subset(&sorted)?;
+
         let weights = weights::of(&scaled, params.class_weights, params.memberships)?;
         let rows_by_class = scaled.rows_by_class();
         let members = |contest: &Contest| {

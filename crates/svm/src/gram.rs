@@ -3,6 +3,7 @@
 use cordscan_core::{Matrix, squared_distance};
 use rayon::prelude::*;
 
+use crate::lanes::{Block, LANES, Real};
 use crate::{Error, Kernel};
 
 /// A precomputed n × n matrix that kernel rows are read from. It takes 8n² bytes.
@@ -55,7 +56,7 @@ impl Gram {
         self.values.rows()
     }
 
-    pub(crate) fn row(&self, row: usize) -> &[f64] {
+    fn row(&self, row: usize) -> &[f64] {
         self.values.row(row)
     }
 
@@ -65,5 +66,57 @@ impl Gram {
             return Err(Error::WrongGram);
         }
         Ok(kernel.gamma().unwrap_or(1.0) * self.largest)
+    }
+}
+
+/// The part of a matrix that one problem uses.
+pub(crate) struct GramPart<'a> {
+    gram: &'a Gram,
+    rows: Vec<usize>,
+    /// For each group of 32 samples, whether they are neighbours in the matrix and can be read as one.
+    consecutive: Vec<bool>,
+}
+
+impl<'a> GramPart<'a> {
+    pub fn new(gram: &'a Gram, rows: Vec<usize>) -> Self {
+        let consecutive = rows.chunks(LANES).map(|group| group.is_sorted_by(|&a, &b| a + 1 == b));
+        Self { gram, consecutive: consecutive.collect(), rows }
+    }
+
+    pub fn subset(&self, samples: &[usize]) -> Self {
+        Self::new(self.gram, samples.iter().map(|&sample| self.rows[sample]).collect())
+    }
+
+    pub fn diagonal(&self, sample: usize) -> f64 {
+        self.gram.row(self.rows[sample])[self.rows[sample]]
+    }
+
+    /// Writes γ × the entries between one sample and each group from `first` on.
+    #[inline(always)]
+    pub fn arguments<T: Real>(
+        &self,
+        gamma: f64,
+        sample: usize,
+        first: usize,
+        out: &mut [Block<T>],
+    ) {
+        let values = self.gram.row(self.rows[sample]);
+        let groups = self.rows.chunks(LANES).zip(&self.consecutive).skip(first);
+        for (block, (rows, &consecutive)) in out.iter_mut().zip(groups) {
+            if let (true, Some(values)) = (consecutive, values[rows[0]..].first_chunk::<LANES>()) {
+                block
+                    .0
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(out, value)| *out = T::from_f64(gamma * value));
+            } else {
+                *block = Block::splat(0.0);
+                block
+                    .0
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(out, &row)| *out = T::from_f64(gamma * values[row]));
+            }
+        }
     }
 }

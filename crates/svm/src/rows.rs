@@ -4,10 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use crate::Kernel;
 use crate::cache::Cache;
+use crate::gram::GramPart;
 use crate::lanes::{Block, LANES, Real};
 use crate::points::Points;
-use crate::{Gram, Kernel};
 
 /// The blocks of a row that one task sums; few enough for their samples to stay in the CPU's cache.
 const STRIPE: usize = 16;
@@ -17,8 +18,7 @@ const VALUES_PER_TASK: usize = 1 << 20;
 /// Where a kernel's arguments come from.
 pub(crate) enum Source<'a, T> {
     Points(Points<T>),
-    /// A matrix, and the problem's rows in it.
-    Gram(&'a Gram, Vec<usize>),
+    Gram(GramPart<'a>),
 }
 
 /// Computes kernel rows, and caches them.
@@ -50,9 +50,7 @@ impl<'a, T: Real> Rows<'a, T> {
         }
         let source = match &self.source {
             Source::Points(points) => Source::Points(points.subset(samples)),
-            Source::Gram(gram, rows) => {
-                Source::Gram(gram, samples.iter().map(|&s| rows[s]).collect())
-            }
+            Source::Gram(part) => Source::Gram(part.subset(samples)),
         };
         let budget_bytes = self.budget_bytes - self.cache.bytes();
         Self::new(self.level, self.kernel, source, samples.len(), budget_bytes)
@@ -74,9 +72,7 @@ impl<'a, T: Real> Rows<'a, T> {
         let argument = |i: usize| match &self.source {
             _ if self.kernel.is_radial() => 0.0,
             Source::Points(points) => points.point(i).map(|x| x.to_f64().powi(2)).sum(),
-            Source::Gram(gram, rows) => {
-                self.kernel.gamma().unwrap_or(1.0) * gram.row(rows[i])[rows[i]]
-            }
+            Source::Gram(part) => self.kernel.gamma().unwrap_or(1.0) * part.diagonal(i),
         };
         let mut diagonal = Block::pack((0..self.samples).map(argument), 0.0);
         dispatch!(self.level, simd => apply_to_all(simd, self.kernel, &mut diagonal));
@@ -119,14 +115,9 @@ impl<T: Real> Source<'_, T> {
                     *block = points.arguments(simd, kernel.is_radial(), &point, group);
                 });
             }
-            Self::Gram(gram, rows) => {
-                let (values, gamma) = (gram.row(rows[i]), kernel.gamma().unwrap_or(1.0));
-                for (block, rows) in out.iter_mut().zip(rows[first * LANES..].chunks(LANES)) {
-                    *block = Block::splat(0.0);
-                    for (argument, &row) in block.0.iter_mut().zip(rows) {
-                        *argument = T::from_f64(gamma * values[row]);
-                    }
-                }
+            Self::Gram(part) => {
+                let gamma = kernel.gamma().unwrap_or(1.0);
+                dispatch!(level, _simd => part.arguments(gamma, i, first, out));
             }
         }
         dispatch!(level, simd => apply_to_all(simd, kernel, out));

@@ -9,6 +9,7 @@ use cordscan_core::OutOfRange;
 use fearless_simd::Level;
 
 use crate::dual::{self, Gap, Variable};
+use crate::gram::GramPart;
 use crate::lanes::{Real, lane};
 use crate::points::{Frame, Points};
 use crate::rows::{Rows, Source};
@@ -115,7 +116,7 @@ impl<'a> KernelMatrix<'a> {
             Origin::Features(matrix, frame) => {
                 Source::Points(Points::new(frame, self.rows.iter().map(|&row| matrix.row(row))))
             }
-            Origin::Gram(gram) => Source::Gram(gram, self.rows.clone()),
+            Origin::Gram(gram) => Source::Gram(GramPart::new(gram, self.rows.clone())),
         };
         Rows::new(level, self.kernel, source, self.rows.len(), cache_bytes)
     }

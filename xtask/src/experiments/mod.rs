@@ -1,0 +1,131 @@
+//! The list of experiments, and what they are given.
+
+mod belt;
+mod rope;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use cordscan_core::{Dataset, Folds, Metric, Validation};
+use rayon::prelude::*;
+
+use crate::datasets::{self, UNSHIPPED};
+use crate::results::Section;
+use crate::synthetic;
+
+pub struct Experiment {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Whether it measures time, and so must run alone.
+    pub timed: bool,
+    pub run: fn(&Inputs) -> Result<Section>,
+}
+
+const fn untimed(
+    name: &'static str,
+    title: &'static str,
+    run: fn(&Inputs) -> Result<Section>,
+) -> Experiment {
+    Experiment { name, title, timed: false, run }
+}
+
+const fn timed(
+    name: &'static str,
+    title: &'static str,
+    run: fn(&Inputs) -> Result<Section>,
+) -> Experiment {
+    Experiment { timed: true, ..untimed(name, title, run) }
+}
+
+pub const EXPERIMENTS: &[Experiment] = &[
+    untimed("belt-table1", "Belt paper, Table 1: data and class orders", belt::tables::table1),
+    untimed(
+        "belt-table2",
+        "Belt paper, Table 2: label order against centre order",
+        belt::tables::table2,
+    ),
+    untimed("belt-table3", "Belt paper, Table 3: the orders of wine", belt::tables::table3),
+    untimed("belt-figure6", "Belt paper, Figure 6: the paper's swarm", belt::search::figure6),
+    untimed("belt-nested", "Table 2 tuned afresh, with nested accuracy", belt::search::nested),
+    untimed("belt-grid", "Swarm against grid, at an equal budget", belt::search::against_grid),
+    untimed(
+        "belt-strategies",
+        "The multiclass strategies side by side",
+        belt::strategies::side_by_side,
+    ),
+    untimed("belt-speakers", "Vowel with whole speakers held out", belt::strategies::speakers),
+    untimed("belt-weights", "Weighted and fuzzy SVMs", belt::weights::run),
+    untimed(
+        "rope-figure1",
+        "Rope paper, Figure 1: regression against size",
+        rope::regression::figure1,
+    ),
+    untimed("rope-figure2", "Rope paper, Figure 2: accuracy against size", rope::accuracy::figure2),
+    timed(
+        "rope-figure4",
+        "Rope paper, Figure 4: redrawing against keeping nodes",
+        rope::growth::figure4,
+    ),
+    timed(
+        "rope-table4",
+        "Rope paper, Figure 5 and Table 4: VSI-ELM against I-ELM",
+        rope::growth::table4,
+    ),
+    untimed("rope-methods", "The ways to grow side by side", rope::regression::methods),
+    untimed("rope-defaults", "The default ELM", rope::accuracy::defaults),
+];
+
+/// What the user chose.
+pub struct Inputs {
+    pub seed: u64,
+    supplied: HashMap<&'static str, Dataset>,
+}
+
+impl Inputs {
+    /// Reads the user's files at once, so that a bad one fails before the long work.
+    pub fn new(seed: u64, folder: Option<&Path>) -> Result<Self> {
+        let mut supplied = HashMap::new();
+        if let Some(folder) = folder {
+            ensure!(folder.is_dir(), "--data: {} is not a folder", folder.display());
+            for set in &UNSHIPPED {
+                supplied.extend(set.find(folder)?.map(|data| (set.name, data)));
+            }
+        }
+        Ok(Self { seed, supplied })
+    }
+
+    /// A classification set. If the user didn't supply it, `section` is told how to.
+    fn classes(&self, name: &str, section: &mut Section) -> Result<Option<Dataset>> {
+        if let Some(set) = UNSHIPPED.iter().find(|set| set.name == name) {
+            let data = self.supplied.get(name).cloned();
+            section.not_run.extend(data.is_none().then(|| set.how_to_get()));
+            return Ok(data);
+        }
+        if name == "waveform" { synthetic::waveform(self.seed) } else { datasets::shipped(name) }
+            .map(Some)
+    }
+
+    /// Five folds, repeated.
+    fn folds(&self, repeats: usize) -> Folds {
+        Folds { k: 5, repeats, seed: self.seed }
+    }
+
+    /// A seed for each task, which differs from those of the next `--seed`.
+    fn seed_for(&self, task: usize) -> u64 {
+        self.seed.wrapping_mul(1_000_003).wrapping_add(task as u64 + 1)
+    }
+}
+
+/// Each repeat's score, in percent.
+fn percent(validation: &Validation, metric: Metric) -> Vec<f64> {
+    validation.scores(metric).iter().map(|score| 100.0 * score).collect()
+}
+
+/// Runs `work` on each item in parallel, and keeps the order.
+fn each<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync + Send,
+) -> Result<Vec<R>> {
+    items.par_iter().map(work).collect()
+}

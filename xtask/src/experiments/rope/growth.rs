@@ -1,0 +1,165 @@
+//! How fast, and to what size, the ways to grow reach a target. These are timed.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use cordscan_elm::{Growth, Measure, Method, Size, Stop, Trial};
+
+use super::{Run, classic, percent_right, runs};
+use crate::datasets;
+use crate::experiments::Inputs;
+use crate::results::{Axis, Cell, Figure, Section, Spread, Table, Verdict};
+
+const COLUMNS: [&str; 6] =
+    ["run", "nodes", "sizes tried", "reached the target", "test accuracy", "milliseconds"];
+
+/// One method's results, split by split.
+#[derive(Default)]
+struct Results {
+    nodes: Vec<f64>,
+    trials: Vec<Vec<Trial>>,
+    reached: usize,
+    accuracy: Vec<f64>,
+    milliseconds: Vec<f64>,
+}
+
+/// Grows to a training error rate. The methods take turns on each split, so that a slow spell of the
+/// machine falls on all alike.
+fn race<const N: usize>(
+    runs: &[Run],
+    methods: [Method; N],
+    target_error: f64,
+) -> Result<[Results; N]> {
+    let mut all = methods.map(|_| Results::default());
+    for run in runs {
+        for (method, results) in methods.into_iter().zip(&mut all) {
+            let measure = Some(Measure::TrainingErrorRate);
+            let params = classic(
+                Size::Grown(Growth { method, measure, target_error, max_nodes: 500 }),
+                run.seed,
+            );
+            let start = Instant::now();
+            let model = params.fit(&run.train)?;
+            results.milliseconds.push(1e3 * start.elapsed().as_secs_f64());
+            let outcome = model.network().outcome();
+            results.nodes.push(model.network().nodes() as f64);
+            results.trials.push(outcome.trials.clone());
+            results.reached += usize::from(outcome.stop == Stop::TargetError);
+            results.accuracy.push(percent_right(&model, &run.test)?);
+        }
+    }
+    Ok(all)
+}
+
+impl Results {
+    /// The cells under [`COLUMNS`].
+    fn cells(&self) -> [Cell; 5] {
+        let tried: Vec<f64> = self.trials.iter().map(|trials| trials.len() as f64).collect();
+        [
+            Spread::of(&self.nodes).into(),
+            Spread::of(&tried).into(),
+            format!("{} of {}", self.reached, self.nodes.len()).into(),
+            Spread::of(&self.accuracy).into(),
+            Spread::of(&self.milliseconds).with_decimals(2),
+        ]
+    }
+
+    /// Training accuracy at each step on the first split.
+    fn curve(&self) -> impl Iterator<Item = (f64, f64)> {
+        (1..)
+            .zip(&self.trials[0])
+            .map(|(step, trial)| (f64::from(step), 100.0 * (1.0 - trial.error)))
+    }
+
+    /// How many times as long it took as `other`, split by split.
+    fn time_over(&self, other: &Self) -> Spread {
+        let ratios = self.milliseconds.iter().zip(&other.milliseconds).map(|(a, b)| a / b);
+        Spread::of(&ratios.collect::<Vec<_>>())
+    }
+}
+
+fn claim_gain(section: &mut Section, subject: String, more: &[f64], less: &[f64]) {
+    let gain = Spread::of_differences(more, less);
+    section.claim(subject, "above 0", gain.with_decimals(2), Verdict::positive(gain));
+}
+
+pub fn figure4(inputs: &Inputs) -> Result<Section> {
+    let mut section = Section::new(
+        "Iris, grown one node at a time to 99% training accuracy, on ten repeats of five-fold and one \
+         thread. I-ELM 1 redraws all nodes at each size and I-ELM 2 keeps them; both solve afresh. A \
+         saving agrees if it is above 0 by two standard errors.",
+    );
+    let [redraw, keep] = race(
+        &runs(inputs, &datasets::shipped("iris")?, 10)?,
+        [Method::Redraw, Method::Keep],
+        0.01,
+    )?;
+    claim_gain(&mut section, "nodes that I-ELM 2 saves".into(), &redraw.nodes, &keep.nodes);
+    claim_gain(
+        &mut section,
+        "milliseconds that I-ELM 2 saves".into(),
+        &redraw.milliseconds,
+        &keep.milliseconds,
+    );
+    let mut table = Table::new("Growth", COLUMNS);
+    table.row("I-ELM 1", redraw.cells());
+    table.row("I-ELM 2", keep.cells());
+    section.tables.push(table);
+    let figure = Figure::new(
+        "iris, first split",
+        Axis::linear("nodes"),
+        Axis::linear("training accuracy (%)"),
+    );
+    section.figures.push(figure.line("I-ELM 1", redraw.curve()).line("I-ELM 2", keep.curve()));
+    Ok(section)
+}
+
+pub fn table4(inputs: &Inputs) -> Result<Section> {
+    let mut section = Section::new(
+        "Growth to 95% training accuracy or 500 nodes, on five folds and one thread. The paper's target \
+         is lost, and the time ratios depend strongly on it. I-ELM is its I-ELM 2, which keeps the \
+         hidden outputs and solves afresh by QR. EM-ELM tries the same sizes but updates its \
+         factorisation as VSI-ELM does, so it shows how much of the speed is due to the variable \
+         step. All three get the same nodes. A time ratio agrees within a factor of 2, and a gain \
+         if it is above 0 by two standard errors.",
+    );
+    let mut table = Table::new("Growth", COLUMNS);
+    for (name, paper) in
+        [("heart", 50.64), ("diabetes", 18.08), ("parkinsons", 28.89), ("iris", 2.86)]
+    {
+        let subject = format!("{name}: I-ELM's time over VSI-ELM's");
+        let Some(data) = inputs.classes(name, &mut section)? else {
+            section.claim(subject, Cell::Number(paper, 2), "", Verdict::NotRun);
+            continue;
+        };
+        let methods = [Method::Keep, Method::ErrorMinimized { group: 1 }, Method::VariableStep];
+        let [plain, updated, stepped] = race(&runs(inputs, &data, 1)?, methods, 0.05)?;
+        let ratio = plain.time_over(&stepped);
+        section.claim(
+            subject,
+            Cell::Number(paper, 2),
+            ratio,
+            Verdict::within_factor(2.0, paper, ratio.mean),
+        );
+        claim_gain(
+            &mut section,
+            format!("{name}: nodes that VSI-ELM saves"),
+            &plain.nodes,
+            &stepped.nodes,
+        );
+        claim_gain(
+            &mut section,
+            format!("{name}: test accuracy that it gains"),
+            &stepped.accuracy,
+            &plain.accuracy,
+        );
+        for (method, results) in [("I-ELM", &plain), ("EM-ELM", &updated), ("VSI-ELM", &stepped)] {
+            table.row(format!("{name}, {method}"), results.cells());
+        }
+        let axes = (Axis::linear("sizes tried"), Axis::linear("training accuracy (%)"));
+        let figure = Figure::new(format!("{name}, first split"), axes.0, axes.1);
+        section.figures.push(figure.line("I-ELM", plain.curve()).line("VSI-ELM", stepped.curve()));
+    }
+    section.tables.push(table);
+    Ok(section)
+}

@@ -1,0 +1,118 @@
+//! `cargo xtask reproduce`: runs the experiments and writes their results.
+
+mod html;
+mod plot;
+mod text;
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::experiments::{EXPERIMENTS, Experiment, Inputs};
+use crate::results::Section;
+
+/// The task's options.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only this experiment; may be given more than once
+    #[arg(long, value_name = "NAME", hide_possible_values = true,
+          value_parser = PossibleValuesParser::new(EXPERIMENTS.iter().map(|e| e.name)))]
+    only: Vec<String>,
+    /// List the experiments, and run none
+    #[arg(long)]
+    list: bool,
+    /// Seeds every split, search and random node
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// A folder with the data sets that we can't ship (see datasets/README.md)
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Where to write results.json and report.html [default: target/reproduce]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Also rewrite docs/reproduction.md
+    #[arg(long, conflicts_with = "only")]
+    write_docs: bool,
+}
+
+/// Everything that one run found.
+#[derive(Serialize)]
+struct Report {
+    seed: u64,
+    /// What the times were measured on.
+    machine: String,
+    sections: Vec<Section>,
+}
+
+const INTRODUCTION: &str = "The belt paper is Mao et al., Applied Sciences 8(12) 2574, 2018. The rope \
+    paper is Shock and Vibration, article 4168209; our copy lacks its formulas and tables, so its \
+    settings are our reading of its prose. Accuracies are in percent. A figure with ± is a mean and \
+    the standard deviation of the runs. Each verdict is computed by the rule in its section.";
+
+/// Runs the task.
+pub fn run(args: &Args) -> Result<()> {
+    if args.list {
+        return print(
+            &EXPERIMENTS.iter().map(|e| format!("{:<18}{}\n", e.name, e.title)).collect::<String>(),
+        );
+    }
+    let inputs = Inputs::new(args.seed, args.data.as_deref())?;
+    let out = args.out.clone().unwrap_or_else(|| crate::root().join("target/reproduce"));
+    std::fs::create_dir_all(&out).with_context(|| format!("can't create {}", out.display()))?;
+
+    let wanted =
+        |e: &&Experiment| args.only.is_empty() || args.only.iter().any(|name| name == e.name);
+    let sections = run_all(&EXPERIMENTS.iter().filter(wanted).collect::<Vec<_>>(), &inputs)?;
+    let machine = format!("{} {}", std::env::consts::ARCH, std::env::consts::OS);
+    let report = Report { seed: args.seed, machine, sections };
+
+    write(&out.join("results.json"), &serde_json::to_string_pretty(&report)?)?;
+    write(&out.join("report.html"), &html::render(&report)?)?;
+    if args.write_docs {
+        write(
+            &crate::root().join("docs/reproduction.md"),
+            &text::markdown(&report, args.data.is_some()),
+        )?;
+    }
+    print(&text::terminal(&report))
+}
+
+/// Runs the untimed experiments in parallel, and then each timed one alone on one thread.
+fn run_all(experiments: &[&Experiment], inputs: &Inputs) -> Result<Vec<Section>> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} experiments, {elapsed} {msg}")?;
+    let bar = ProgressBar::new(experiments.len() as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(500));
+    let run = |experiment: &Experiment| -> Result<Section> {
+        let Experiment { name, title, run, .. } = *experiment;
+        let section = run(inputs).with_context(|| format!("{name} failed"))?;
+        bar.inc(1);
+        Ok(Section { name, title, ..section })
+    };
+    let untimed: Vec<_> = experiments.par_iter().map(|e| (!e.timed).then(|| run(e))).collect();
+    bar.set_message("(timing)");
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let sections = experiments.iter().zip(untimed);
+    let sections =
+        sections.map(|(e, done)| done.unwrap_or_else(|| alone.install(|| run(e)))).collect();
+    bar.finish_and_clear();
+    sections
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    std::fs::write(path, text).with_context(|| format!("can't write {}", path.display()))?;
+    eprintln!("wrote {}", path.display());
+    Ok(())
+}
+
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
