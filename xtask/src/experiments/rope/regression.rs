@@ -105,8 +105,8 @@ pub fn figure1(inputs: &Inputs) -> Result<Section> {
             claim_size(&mut section, format!("{name}: no change from"), settles, Some(ours));
         }
 
-        let rmse_axis =
-            Axis::logarithmic("RMSE (cut at the axis)").from(10_f64.powf((least(&test) / 10.0).log10().floor()));
+        let rmse_axis = Axis::logarithmic("RMSE (cut at the axis)")
+            .from(10_f64.powf((least(&test) / 10.0).log10().floor()));
         for (kind, what, axis) in
             [(0, "RMSE", rmse_axis), (1, "R²", Axis::linear("R² (cut at −1)").from(-1.0))]
         {
