@@ -95,20 +95,27 @@ struct Table {
 
 impl Table {
     fn read(path: &Path) -> Result<Self> {
-        let text = DecodeReaderBytes::new(File::open(path)?);
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text);
-        let header: Vec<String> = reader.headers()?.iter().map(str::to_lowercase).collect();
-        ensure!(
-            header.len() > 1,
-            "the first line must be a header, with commas between the columns"
-        );
+        let text = std::io::read_to_string(DecodeReaderBytes::new(File::open(path)?))?;
+        let first_line = text.trim_start().lines().next().unwrap_or_default();
+        let separator =
+            [b'\t', b';', b','].into_iter().find(|&mark| first_line.contains(char::from(mark)));
+        let separator = separator
+            .context("the first line must be a header, with commas between the columns")?;
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
         let mut rows = Vec::new();
-        for record in reader.records() {
+        for record in builder.from_reader(text.as_bytes()).into_records() {
             let record = record?;
-            if record.iter().any(|cell| !cell.is_empty()) {
-                let line = record.position().map_or(0, csv::Position::line);
-                rows.push((line, record.iter().map(str::to_owned).collect()));
+            let mut cells: Vec<String> = record.iter().map(str::to_owned).collect();
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            if !cells.is_empty() {
+                rows.push((record.position().map_or(0, csv::Position::line), cells));
             }
+        }
+        ensure!(!rows.is_empty(), "there is no header");
+        let header: Vec<String> = rows.remove(0).1.iter().map(|name| name.to_lowercase()).collect();
+        if let Some((line, row)) = rows.iter().find(|(_, row)| row.len() != header.len()) {
+            bail!("line {line} has {} cells, but the header has {}", row.len(), header.len());
         }
         Ok(Self { header, rows })
     }
@@ -130,9 +137,7 @@ impl Table {
     fn classes(&self) -> Result<Dataset> {
         let last = self.header.len() - 1;
         let first = usize::from(["speaker", "name", "animal"].contains(&self.header[0].as_str()));
-        if let Some((line, _)) = self.rows.iter().find(|(_, row)| row[last].is_empty()) {
-            bail!("line {line} has no class in its last column");
-        }
+        ensure!(first < last, "there are no features");
         let column = |index: usize| self.rows.iter().map(move |(_, row)| row[index].as_str());
         let data = Dataset::from_matrix(self.numbers(first..last)?, column(last))?
             .with_feature_names(&self.header[first..last])?;
