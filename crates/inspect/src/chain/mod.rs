@@ -1,0 +1,179 @@
+//! The one chain: rows → evenly spaced tiles → conditioned tiles → events → measurements.
+//!
+//! Past the [`Intake`], "samples" are evenly spaced and "rows" are as the caller gave them.
+
+mod faults;
+mod intake;
+mod motion;
+mod tape;
+
+use cordscan_signal::detect::{self, Detector, Event, Grouper};
+use cordscan_signal::{Denoiser, WaveletPacket, condition};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::faults::FaultLog;
+pub(crate) use self::intake::{Intake, Stretch};
+use self::tape::Tape;
+use crate::recording::Unit;
+use crate::{Error, FeatureSet, Finding, Inspection, Layout, NotAssessed, Place, Reason, features};
+
+/// Without a model, parts that reach across a belt are one splice if they are this close.
+const SPLICE_STEP_M: f64 = 1.0;
+/// The deepest level at which an event is denoised by default.
+const DEEPEST_LEVEL: u32 = 4;
+/// How many times louder or quieter than a model's noise a recording's may be.
+const MAX_NOISE_RATIO: f64 = 8.0;
+
+/// How the chain is set. A model stores this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    /// `None` takes these two from the recording.
+    pub step: Option<f64>,
+    pub detector: Option<Detector>,
+    /// The noise that the recording must be near.
+    pub noise: Option<f64>,
+    pub denoiser: Option<Denoiser>,
+    pub features: FeatureSet,
+}
+
+/// The detector for a recording without a model.
+pub(crate) fn default_detector(layout: &Layout, step: f64) -> Detector {
+    // With few channels, everything reaches across most of them.
+    let spliced =
+        layout.axis.unit() == Unit::Metres && layout.channels >= 4 && layout.rope.is_none();
+    let wide_merge_gap = if spliced { (SPLICE_STEP_M / step) as usize } else { 0 };
+    Detector {
+        wide_merge_gap: wide_merge_gap.min(detect::LONGEST_EVENT / 4),
+        ..Detector::default()
+    }
+}
+
+/// Refuses a signal in other units than expected.
+pub(crate) fn check_noise(expected: f64, found: f64) -> Result<(), Error> {
+    let alike = (1.0 / MAX_NOISE_RATIO..=MAX_NOISE_RATIO).contains(&(found / expected));
+    if alike { Ok(()) } else { Err(Error::SignalScale { expected, found }) }
+}
+
+/// Turns rows into unclassified findings.
+pub(crate) struct Chain {
+    intake: Intake,
+    analysis: Analysis,
+}
+
+struct Analysis {
+    layout: Layout,
+    settings: Settings,
+    grouper: Option<Grouper>,
+    /// From the first tile with a live channel.
+    gains: Option<Vec<f64>>,
+    faults: FaultLog,
+    tape: Tape,
+    /// Events whose surroundings haven't all arrived.
+    waiting: Vec<Event>,
+    found: Inspection,
+}
+
+impl Chain {
+    pub fn new(layout: Layout, settings: Settings) -> Result<Self, Error> {
+        let intake = Intake::new(layout, settings.step)?;
+        let (faults, tape) = (FaultLog::default(), Tape::new(layout.channels));
+        let (waiting, found) = Default::default();
+        let analysis =
+            Analysis { layout, settings, grouper: None, gains: None, faults, tape, waiting, found };
+        Ok(Self { intake, analysis })
+    }
+
+    pub fn push(&mut self, frames: &[f64], coordinates: &[f64]) -> Result<Inspection, Error> {
+        self.intake.push(frames, coordinates, &mut |stretch| self.analysis.add(stretch))?;
+        Ok(std::mem::take(&mut self.analysis.found))
+    }
+
+    pub fn finish(mut self) -> Result<Inspection, Error> {
+        self.intake.finish(&mut |stretch| self.analysis.add(stretch))?;
+        let mut analysis = self.analysis;
+        analysis.waiting.extend(analysis.grouper.iter_mut().flat_map(Grouper::finish));
+        analysis.measure(usize::MAX)?;
+        analysis.found.not_assessed.extend(analysis.faults.finish());
+        Ok(analysis.found)
+    }
+}
+
+impl Analysis {
+    fn add(&mut self, stretch: Stretch) -> Result<(), Error> {
+        let Stretch { start, core, conditioned, places, unplaced, spikes } = &stretch;
+        if let (None, Some(noise)) = (&self.gains, conditioned.noise()) {
+            self.settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
+            self.gains = Some(conditioned.gains());
+        }
+        let channels = conditioned.channels();
+        let own_spikes =
+            channels.iter().flat_map(|channel| &channel.spikes).filter(|at| core.contains(at));
+        self.found.spikes += spikes + own_spikes.count();
+        conditioned
+            .periods()
+            .iter()
+            .for_each(|period| self.found.note_period(period * places.step));
+        self.found.not_assessed.extend(unplaced.iter().map(|rows| NotAssessed {
+            place: Place { rows: rows.clone(), metres: None },
+            channels: (0..channels.len()).collect(),
+            reason: Reason::Unplaced,
+        }));
+        self.found.not_assessed.extend(self.faults.add(&stretch));
+
+        let grouper = match &mut self.grouper {
+            Some(grouper) => grouper,
+            none => {
+                let detector = self
+                    .settings
+                    .detector
+                    .unwrap_or_else(|| default_detector(&self.layout, places.step));
+                none.insert(Grouper::new(detector, channels.len())?)
+            }
+        };
+        self.waiting.extend(grouper.push(&detect::peaks(conditioned), *start, core.clone()));
+        let settled = grouper.settled();
+
+        let level = |channel: &condition::Channel| {
+            let mut samples = channel.samples.clone();
+            condition::remove_baseline(&mut samples);
+            samples
+        };
+        self.tape.append(&channels.par_iter().map(level).collect::<Vec<_>>(), places, core.clone());
+        self.measure(start + core.end)?;
+        let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));
+        self.tape.forget_before(needed.saturating_sub(features::CONTEXT));
+        Ok(())
+    }
+
+    /// Measures the waiting events whose surroundings lie before sample `reached`.
+    fn measure(&mut self, reached: usize) -> Result<(), Error> {
+        let ready =
+            self.waiting.partition_point(|event| event.samples.end + features::CONTEXT <= reached);
+        let events: Vec<Event> = self.waiting.drain(..ready).collect();
+        let findings: Vec<_> = events.into_par_iter().map(|event| self.describe(event)).collect();
+        self.found.findings.extend(findings.into_iter().collect::<Result<Vec<_>, _>>()?);
+        Ok(())
+    }
+
+    fn describe(&self, event: Event) -> Result<Finding, Error> {
+        let (surroundings, inside) = self.tape.around(event.samples.clone(), features::CONTEXT);
+        let gains = self.gains.as_deref().unwrap_or_default();
+        // At this level the lowest band still holds lobes as close as the event's.
+        let matched = WaveletPacket {
+            level: u32::from(event.scale).min(DEEPEST_LEVEL),
+            ..WaveletPacket::default()
+        };
+        let denoiser = self.settings.denoiser.unwrap_or(Denoiser::DropHighBands(matched));
+        let waves = features::Waves::of_event(&surroundings, inside, gains, &denoiser)?;
+        Ok(Finding {
+            place: self.tape.place(event.samples),
+            channels: event.channels,
+            amplitude: waves.amplitude,
+            snr: event.snr,
+            class: None,
+            features: self.settings.features.values(&waves, self.tape.step(), self.layout.rope)?,
+            traits: waves.traits(),
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! Resamples rows that aren't evenly spaced, or aren't at a model's spacing.
+
+use std::collections::VecDeque;
+
+use cordscan_signal::condition::remove_spikes;
+use cordscan_signal::{Resampled, Resampler, Tile, Tiler};
+
+use crate::{Error, Layout};
+
+/// The rows despiked at a time. Interpolation would smear a spike into a small defect.
+const HOP: usize = 2048;
+/// The most values of the first look, from which the direction and the spacing are taken.
+const FIRST_LOOK_VALUES: usize = 1 << 22;
+const FIRST_LOOK_ROWS: usize = 1 << 19;
+/// How many times a model's spacing a recording's may be.
+const MAX_COARSENESS: f64 = 2.05;
+
+pub(super) struct Motion {
+    layout: Layout,
+    wanted_step: Option<f64>,
+    /// The channels, then the coordinate.
+    tiler: Tiler,
+    queue: VecDeque<Tile>,
+    resampler: Option<Resampler>,
+    /// The rows before the first look, in which nothing moved.
+    idle_rows: usize,
+    finished: bool,
+    pub direction: f64,
+    pub step: f64,
+    pub spikes: usize,
+}
+
+impl Motion {
+    pub fn new(layout: Layout, wanted_step: Option<f64>) -> Result<Self, Error> {
+        let tiler = Tiler::new(layout.channels + 1, HOP, 2)?;
+        let queue = VecDeque::new();
+        Ok(Self {
+            layout,
+            wanted_step,
+            tiler,
+            queue,
+            resampler: None,
+            idle_rows: 0,
+            finished: false,
+            direction: 1.0,
+            step: 1.0,
+            spikes: 0,
+        })
+    }
+
+    pub fn push(&mut self, frames: &[f64], coordinate: impl Fn(usize) -> f64) -> Result<(), Error> {
+        let mut rows = Vec::new();
+        for (row, frame) in frames.chunks_exact(self.layout.channels).enumerate() {
+            rows.extend_from_slice(frame);
+            rows.push(coordinate(row));
+        }
+        Ok(self.tiler.push(&rows)?)
+    }
+
+    /// Does one step of the work that the rows so far allow, and says whether there was any.
+    pub fn resample_some(&mut self, ended: bool, out: &mut Resampled) -> Result<bool, Error> {
+        if let (Some(resampler), Some(tile)) = (&mut self.resampler, self.queue.front()) {
+            let mut row = vec![0.0; self.layout.channels];
+            for at in tile.core.clone() {
+                row.iter_mut().zip(&tile.columns).for_each(|(value, column)| *value = column[at]);
+                resampler.push(&row, self.direction * tile.columns[row.len()][at], out)?;
+            }
+            self.queue.pop_front();
+        } else if let Some(mut tile) =
+            self.tiler.pop().or_else(|| ended.then(|| self.tiler.finish()).flatten())
+        {
+            for column in &mut tile.columns[..self.layout.channels] {
+                self.spikes +=
+                    remove_spikes(column).iter().filter(|at| tile.core.contains(at)).count();
+            }
+            self.queue.push_back(tile);
+            self.look(false, out)?;
+        } else if ended && !self.finished {
+            match &mut self.resampler {
+                Some(resampler) => {
+                    resampler.finish(out);
+                    self.finished = true;
+                }
+                None => self.look(true, out)?,
+            }
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Starts the resampler, once the rows so far show how the run moves.
+    fn look(&mut self, ended: bool, out: &mut Resampled) -> Result<(), Error> {
+        let most_rows = (FIRST_LOOK_VALUES / (self.layout.channels + 1)).min(FIRST_LOOK_ROWS);
+        let full = self.queue.len() * HOP >= most_rows;
+        if self.resampler.is_some() || !(ended || full || self.queue.len() == 2) {
+            return Ok(());
+        }
+        let coordinates = self
+            .queue
+            .iter()
+            .flat_map(|tile| &tile.columns[self.layout.channels][tile.core.clone()]);
+        let coordinates: Vec<f64> = coordinates.copied().collect();
+        let seen = steady_step(&coordinates)
+            .or_else(|| (ended || full).then(|| typical_step(&coordinates)).flatten());
+        let Some(seen) = seen else {
+            if ended {
+                return Err(Error::NoMovement);
+            }
+            if full {
+                self.idle_rows += coordinates.len();
+                self.queue.clear();
+            }
+            return Ok(());
+        };
+        // Rounded, so that a spacing such as 0.5 mm is kept exactly as it is.
+        let own: f64 = format!("{:.5e}", seen.abs()).parse().unwrap_or(seen.abs());
+        (self.direction, self.step) = (seen.signum(), self.wanted_step.unwrap_or(own));
+        if own > MAX_COARSENESS * self.step {
+            return Err(Error::TooCoarse {
+                expected: self.step,
+                found: own,
+                unit: self.layout.axis.unit().name(),
+            });
+        }
+        out.unplaced.extend((self.idle_rows > 0).then_some(0..self.idle_rows));
+        self.resampler =
+            Some(Resampler::new(self.layout.channels, self.step)?.starting_at_row(self.idle_rows));
+        Ok(())
+    }
+}
+
+/// The step from row to row, if the rows keep to it but for rounding.
+fn steady_step(coordinates: &[f64]) -> Option<f64> {
+    let (first, last) = (coordinates.first()?, coordinates.last()?);
+    let step = (last - first) / (coordinates.len() - 1) as f64;
+    let on_the_line =
+        |(row, x): (usize, &f64)| (x - first - step * row as f64).abs() <= 2.0 * step.abs();
+    (step.is_normal() && coordinates.iter().enumerate().all(on_the_line)).then_some(step)
+}
+
+/// The step from row to row at which half of the distance is covered, signed by the way that the
+/// run first goes for a good distance.
+fn typical_step(coordinates: &[f64]) -> Option<f64> {
+    // The distance and the step of each leg, from one change of the coordinate to a later one.
+    let mut legs: Vec<(f64, f64)> = Vec::new();
+    let least_rows = (coordinates.len() / 16).clamp(1, 32);
+    let known: Vec<(usize, f64)> =
+        coordinates.iter().copied().enumerate().filter(|(_, x)| x.is_finite()).collect();
+    let mut from = *known.first()?;
+    for pair in known.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
+        let (rows, distance) = (pair[1].0 - from.0, pair[1].1 - from.1);
+        if rows >= least_rows {
+            legs.push((distance, distance / rows as f64));
+            from = pair[1];
+        }
+    }
+    // One wild coordinate mustn't outweigh the whole run.
+    let longest = 8.0
+        * cordscan_signal::median(
+            &mut legs.iter().map(|leg| leg.0.abs()).filter(|&d| d > 0.0).collect::<Vec<_>>(),
+        );
+    legs.iter_mut().for_each(|leg| leg.0 = leg.0.clamp(-longest, longest));
+    let total: f64 = legs.iter().map(|leg| leg.0.abs()).sum();
+    let sums = |legs: &[(f64, f64)], of: fn(f64) -> f64| -> Vec<f64> {
+        legs.iter()
+            .scan(0.0, |sum, leg| {
+                *sum += of(leg.0);
+                Some(*sum)
+            })
+            .collect()
+    };
+    let travelled = sums(&legs, |distance| distance);
+    let farthest = travelled.iter().fold(0.0, |most: f64, x| most.max(x.abs()));
+    let direction = travelled.into_iter().find(|x| x.abs() >= farthest / 2.0)?.signum();
+    legs.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+    let middle = sums(&legs, f64::abs).partition_point(|&sum| sum < total / 2.0);
+    Some(direction * legs.get(middle)?.1.abs()).filter(|step| step.is_normal())
+}

@@ -1,0 +1,53 @@
+//! Why a recording can't be inspected or learned from.
+
+/// Why a recording can't be inspected or learned from.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Error {
+    #[error(transparent)]
+    Data(#[from] cordscan_core::Error),
+    #[error(transparent)]
+    Parameter(#[from] cordscan_core::OutOfRange),
+    #[error(transparent)]
+    Signal(#[from] cordscan_signal::Error),
+    #[error(transparent)]
+    Svm(#[from] cordscan_multiclass::Error),
+    #[error(transparent)]
+    Elm(#[from] cordscan_elm::Error),
+    /// What a [`Recording`](crate::Recording) gives when it can't be read.
+    #[error(transparent)]
+    Source(Box<dyn std::error::Error + Send + Sync>),
+    #[error("the recording has no samples")]
+    Empty,
+    #[error("the recording's time or position never changes")]
+    NoMovement,
+    #[error("the recording has {found} channels, but the model is for {expected}")]
+    Channels { expected: usize, found: usize },
+    #[error(
+        "the recording is measured in {found}, but the model in {expected}; give both the same kind of axis"
+    )]
+    Unit { expected: &'static str, found: &'static str },
+    #[error(
+        "the recording's samples are {found} {unit} apart, too coarse for a model trained at {expected}"
+    )]
+    TooCoarse { expected: f64, found: f64, unit: &'static str },
+    #[error(
+        "the recording's noise is {found:.3e}, but the model's was {expected:.3e}; is it in other units, or from another instrument?"
+    )]
+    SignalScale { expected: f64, found: f64 },
+    #[error(
+        "the rope's diameter and lift-off must be given for all recordings of a model, or for none"
+    )]
+    RopeSetup,
+    #[error("label {label} (counting from 0) is unusable: {cause}")]
+    Label { label: usize, cause: &'static str },
+    #[error(
+        "no label of a defect matches an event; check that the labels belong to these recordings, in their units"
+    )]
+    NothingToLearn,
+    #[error("the classifier's training didn't converge; lower C")]
+    NotConverged,
+    #[error("recording {index} (counting from 0): {source}")]
+    InRecording { index: usize, source: Box<Self> },
+}

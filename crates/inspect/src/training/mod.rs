@@ -1,0 +1,147 @@
+//! Learns a model from labelled recordings, in two passes: the detector, then the classifier.
+
+mod survey;
+mod tuning;
+
+use cordscan_core::{Dataset, Scaling};
+use cordscan_elm::{Growth, Size};
+use cordscan_multiclass::{self as multiclass, Order, Search};
+use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median};
+
+use self::survey::Survey;
+use crate::chain::{Settings, check_noise, default_detector};
+use crate::model::{Envelope, check_alike};
+use crate::{
+    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, Recording, Score, UNKNOWN,
+};
+
+/// What training doesn't learn by itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Params {
+    /// What events are cleaned with before they are described. Default (`None`): the high bands are
+    /// dropped, at a level that suits each event's width.
+    pub denoiser: Option<Denoiser>,
+    /// What they are described by.
+    pub features: FeatureSet,
+    /// How their classes are learned.
+    pub learner: Learner,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { denoiser: None, features: FeatureSet::Default, learner: Learner::Discriminant }
+    }
+}
+
+/// A model, and how it fits the recordings that it was trained on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trained {
+    /// The model.
+    pub model: Model,
+    /// How each recording's events compare with its labels. Look at [`Score::missed`]: the model has
+    /// learned nothing from those labels, and will miss their like.
+    pub scores: Vec<Score>,
+    /// The features and class of each labelled event.
+    pub events: Dataset,
+}
+
+impl Params {
+    /// The belt paper's chain: wavelet packet + RLS, its four features at a peak of 1, and a skewed
+    /// tree in centre order, tuned by its swarm. Detection is ours, as the paper has none.
+    pub fn belt_paper() -> Self {
+        let strategy = multiclass::Strategy::Skewed(Order::Centres);
+        let tree = multiclass::Params { strategy, scaling: Scaling::MinMax, ..Default::default() };
+        Self {
+            denoiser: Some(Denoiser::Rls(WaveletPacket::default(), RlsParams::default())),
+            features: FeatureSet::BeltPaper,
+            learner: Learner::Svm(tree, Some(Search::paper())),
+        }
+    }
+
+    /// The rope paper's chain: its three features, and VSI-ELM with the Moore–Penrose solution, sized
+    /// by leave-one-out error. It names no denoiser, so that is ours, as is detection.
+    pub fn rope_paper() -> Self {
+        let size = Size::Grown(Growth::default());
+        let elm = cordscan_elm::Params {
+            size,
+            solver: cordscan_elm::Solver::PseudoInverse,
+            ..Default::default()
+        };
+        Self { features: FeatureSet::RopePaper, learner: Learner::Elm(elm), ..Self::default() }
+    }
+
+    /// Trains on recordings of one instrument, each with its labels. Each is read twice.
+    ///
+    /// Label every defect. An event without a label counts against the detector as a false call,
+    /// though it is never taught to the classifier as one.
+    pub fn fit(&self, recordings: &[(&dyn Recording, &[Label])]) -> Result<Trained, Error> {
+        let layout = recordings.first().ok_or(Error::NothingToLearn)?.0.layout();
+        let (channels, unit, needs_rope_setup) =
+            (layout.channels, layout.axis.unit(), layout.rope.is_some());
+        // All are brought to the coarsest spacing that is known, or else to the first one's.
+        let steps: Option<Vec<f64>> =
+            recordings.iter().map(|(recording, _)| recording.layout().axis.step()).collect();
+        let (mut step, mut noise) =
+            (steps.and_then(|steps| steps.into_iter().reduce(f64::max)), None);
+
+        let surveys = each(recordings, |recording, labels| {
+            check_alike(&recording.layout(), channels, unit, needs_rope_setup)?;
+            Label::check_all(labels, unit)?;
+            let survey = Survey::of(recording, labels, step)?;
+            step.get_or_insert(survey.step);
+            survey.noise.map_or(Ok(()), |own| check_noise(*noise.get_or_insert(own), own))?;
+            Ok(survey)
+        })?;
+        let detector = tuning::tune(&surveys, default_detector(&layout, surveys[0].step))?;
+        let (denoiser, features) = (self.denoiser, self.features);
+        let settings = Settings { step, detector: Some(detector), noise: None, denoiser, features };
+
+        let mut examples: Vec<(Finding, String)> = Vec::new();
+        let scores = each(recordings, |recording, labels| {
+            let findings = Inspector::with_settings(recording.layout(), settings.clone())?
+                .read(recording)?
+                .findings;
+            let score = Score::of(&findings, labels);
+            let named =
+                labels.iter().zip(&score.matches).filter(|(label, _)| label.class != UNKNOWN);
+            examples.extend(named.filter_map(|(label, &found)| {
+                Some((findings[found?].clone(), label.class.clone()))
+            }));
+            Ok(score)
+        })?;
+        if examples.iter().all(|(_, class)| class == crate::NOT_A_DEFECT) {
+            return Err(Error::NothingToLearn);
+        }
+
+        let events = Dataset::new(
+            examples.iter().map(|(finding, _)| &finding.features),
+            examples.iter().map(|(_, class)| class),
+        )?;
+        let envelope = |rows: &Vec<usize>| {
+            Envelope::around(&rows.iter().map(|&row| examples[row].0.traits).collect::<Vec<_>>())
+        };
+        let noise =
+            Some(median(&mut surveys.iter().filter_map(|survey| survey.noise).collect::<Vec<_>>()));
+        let model = Model {
+            channels,
+            unit,
+            needs_rope_setup,
+            settings: Settings { noise, ..settings },
+            classifier: self.learner.fit(&events)?,
+            envelopes: events.rows_by_class().iter().map(envelope).collect(),
+        };
+        Ok(Trained { model, scores, events })
+    }
+}
+
+/// Does `work` for each recording, and says which one an error is about.
+fn each<'a, R>(
+    recordings: &[(&dyn Recording, &'a [Label])],
+    mut work: impl FnMut(&dyn Recording, &'a [Label]) -> Result<R, Error>,
+) -> Result<Vec<R>, Error> {
+    let one = |(index, &(recording, labels))| {
+        work(recording, labels)
+            .map_err(|error| Error::InRecording { index, source: Box::new(error) })
+    };
+    recordings.iter().enumerate().map(one).collect()
+}

@@ -1,0 +1,79 @@
+//! Chooses the detector's settings, one at a time.
+//!
+//! Many values of a setting usually do equally well on the training recordings. The one to take lies
+//! well inside that range, as the next recording will have a weaker defect and a longer gap.
+
+use cordscan_signal::detect::{Detector, LEAST_THRESHOLD, LONGEST_EVENT, SCALES};
+use rayon::prelude::*;
+
+use super::survey::Survey;
+use crate::Error;
+
+/// How many false or split findings are as bad as one defect missed.
+const MISS: usize = 5;
+/// Labels that leave out the small defects mustn't make a model deaf to them.
+const HIGHEST_THRESHOLD: f64 = 12.0;
+
+pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Error> {
+    let cost = |detector: Detector| -> Result<usize, Error> {
+        let of = |survey: &Survey| {
+            let score = survey.score(detector)?;
+            Ok(MISS * score.missed(survey.labels).count() + score.false_calls + score.splits)
+        };
+        surveys.iter().map(of).sum()
+    };
+    let thresholds: Vec<f64> = (0..)
+        .map(|step| LEAST_THRESHOLD + 0.25 * f64::from(step))
+        .take_while(|&t| t <= HIGHEST_THRESHOLD)
+        .collect();
+    let gaps: Vec<usize> = [0]
+        .into_iter()
+        .chain((4..).map(|step| 2_f64.powf(f64::from(step) / 2.0) as usize))
+        .take_while(|&gap| gap <= LONGEST_EVENT / 4)
+        .collect();
+
+    let mut best = default;
+    for pass in 0..2 {
+        let (low, high) =
+            cheapest(&gaps, |wide_merge_gap| cost(Detector { wide_merge_gap, ..best }))?;
+        // If no gap makes any difference, there were no splices to learn from.
+        let unseen = (low, Some(&high)) == (0, gaps.last());
+        best.wide_merge_gap =
+            roomy_gap(low, high, if unseen || pass > 0 { best.wide_merge_gap } else { 0 });
+        let (low, high) = cheapest(&gaps, |merge_gap| cost(Detector { merge_gap, ..best }))?;
+        best.merge_gap = roomy_gap(low, high, default.merge_gap);
+
+        // A scale is given up only where that does better: what it would see may just not have occurred.
+        let scales: Vec<u8> = (0..=best.coarsest_scale).collect();
+        best.finest_scale =
+            cheapest(&scales, |finest_scale| cost(Detector { finest_scale, ..best }))?.0;
+        let scales: Vec<u8> = (best.finest_scale..SCALES).rev().collect();
+        best.coarsest_scale =
+            cheapest(&scales, |coarsest_scale| cost(Detector { coarsest_scale, ..best }))?.0;
+
+        let (low, high) = cheapest(&thresholds, |threshold| cost(Detector { threshold, ..best }))?;
+        best.threshold = (1.15 * low).max(default.threshold).min(low.midpoint(high));
+    }
+    Ok(best)
+}
+
+/// The first and the last of the values that cost least.
+fn cheapest<T: Copy + Sync>(
+    values: &[T],
+    cost: impl Fn(T) -> Result<usize, Error> + Sync,
+) -> Result<(T, T), Error> {
+    let costs = values.par_iter().map(|&value| cost(value)).collect::<Result<Vec<_>, _>>()?;
+    let least = costs.iter().min();
+    let best: Vec<T> = values
+        .iter()
+        .zip(&costs)
+        .filter(|(_, cost)| Some(*cost) == least)
+        .map(|(&value, _)| value)
+        .collect();
+    Ok((best[0], best[best.len() - 1]))
+}
+
+/// Half as much again as is needed, unless that comes close to joining neighbours.
+fn roomy_gap(needed: usize, most: usize, least: usize) -> usize {
+    (needed + needed / 2).max(least).min(needed.midpoint(most))
+}

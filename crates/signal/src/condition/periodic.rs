@@ -1,0 +1,177 @@
+//! Finds and takes out periodic waves: mains hum, and a rope's strand wave.
+//!
+//! A wave is a line in the spectrum that is there most of the time. Its amplitude and phase are
+//! followed by running medians, so a defect neither bends them nor rings, as it would in a notch
+//! filter. A change of speed shifts the phase of all channels alike, so that is followed jointly.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+use realfft::RealFftPlanner;
+use realfft::num_complex::Complex64;
+
+use super::Channel;
+use crate::noise::{median, median_of, running_median};
+use crate::spectrum::hann;
+
+/// The most waves taken out. Regularly spaced defects have many more harmonics, and so survive.
+const MAX_WAVES: usize = 5;
+/// How many times the power around it a line must have.
+const PROMINENCE: f64 = 6.0;
+/// The stretches whose spectra are compared.
+const SEGMENTS: usize = 7;
+/// The fewest cycles that a wave must make in one of them.
+const LEAST_CYCLES: usize = 8;
+/// The cells on either side in the running medians.
+const REACH: usize = 6;
+
+/// Takes the waves out of all channels, and returns their periods in samples.
+pub(super) fn remove(channels: &mut [Channel]) -> Vec<f64> {
+    let mut live: Vec<&mut Channel> =
+        channels.iter_mut().filter(|channel| channel.noise > 0.0).collect();
+    let length = live.first().map_or(0, |channel| channel.samples.len());
+    let segment = 1 << (length / SEGMENTS).clamp(1, 2048).ilog2();
+    if segment < 256 {
+        return Vec::new();
+    }
+    let periods = lines(&spectrum(&live, segment));
+    periods.iter().for_each(|&period| cancel(&mut live, period));
+    periods
+}
+
+/// The power at each frequency: the median over the segments, summed over the channels.
+fn spectrum(channels: &[&mut Channel], segment: usize) -> Vec<f64> {
+    let (fft, window) = (RealFftPlanner::new().plan_fft_forward(segment), hann(segment));
+    let of_channel = |channel: &&mut Channel| -> Vec<f64> {
+        let (mut bins, mut powers) = (fft.make_output_vec(), Vec::new());
+        for index in 0..SEGMENTS {
+            let part = &channel.samples
+                [(channel.samples.len() - segment) * index / (SEGMENTS - 1)..][..segment];
+            let mean = part.iter().sum::<f64>() / segment as f64;
+            let mut input: Vec<f64> =
+                part.iter().zip(&window).map(|(x, w)| (x - mean) / channel.noise * w).collect();
+            fft.process(&mut input, &mut bins).expect("the plan made the buffers");
+            powers.extend(bins.iter().map(Complex64::norm_sqr));
+        }
+        powers
+    };
+    let each: Vec<Vec<f64>> = channels.par_iter().map(of_channel).collect();
+    let bins = segment / 2 + 1;
+    let at = |bin: usize| {
+        median_of(
+            (0..SEGMENTS).map(|index| each.iter().map(|powers| powers[index * bins + bin]).sum()),
+        )
+    };
+    (0..bins).map(at).collect()
+}
+
+/// The periods of the lines in a power spectrum, the most prominent first.
+fn lines(power: &[f64]) -> Vec<f64> {
+    let last = power.len() - 1;
+    let mut found = Vec::new();
+    for bin in LEAST_CYCLES..=last {
+        let near = (bin / 12).clamp(2, 32);
+        let around = bin - near..=(bin + near).min(last);
+        if power[around.clone()].iter().any(|&other| other > power[bin]) {
+            continue;
+        }
+        // On both sides, so that the edge of a band of noise is no line.
+        let far = (bin / 3).clamp(5, 128);
+        let sides = [&power[bin - far..bin], &power[bin..=(bin + far).min(last)]];
+        let floor = sides.map(|side| if side.len() > 4 { median(&mut side.to_vec()) } else { 0.0 });
+        let floor = floor[0].max(floor[1]);
+        if power[bin] > PROMINENCE * floor {
+            let excess = |other: usize| (power[other] - 2.0 * floor).max(0.0);
+            let centre = around.clone().map(|other| other as f64 * excess(other)).sum::<f64>()
+                / around.map(excess).sum::<f64>();
+            found.push((power[bin] - floor, 2.0 * last as f64 / centre));
+        }
+    }
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().take(MAX_WAVES).map(|(_, period)| period).collect()
+}
+
+fn cancel(channels: &mut [&mut Channel], period: f64) {
+    // Cells of an even number of periods don't see the baseline or the wave's harmonics.
+    let hop = (period * (32.0 / period).ceil().max(2.0)).round() as usize;
+    let carrier = |at: f64| Complex64::cis(TAU * at / period);
+    let window = hann(2 * hop);
+    let mut probe: Vec<Complex64> =
+        (0..2 * hop).map(|i| carrier(-(i as f64)) * window[i] * 2.0 / hop as f64).collect();
+    let leak = probe.iter().sum::<Complex64>() / hop as f64;
+    probe.iter_mut().zip(&window).for_each(|(tap, w)| *tap -= leak * w);
+
+    // Each cell's complex amplitude, with the phase counted from the cell's start.
+    let measure = |channel: &&mut Channel| -> Vec<Complex64> {
+        let cells = channel.samples.windows(2 * hop).step_by(hop);
+        cells.map(|cell| cell.iter().zip(&probe).map(|(x, tap)| tap * x).sum()).collect()
+    };
+    let amplitudes: Vec<Vec<Complex64>> = channels.par_iter().map(measure).collect();
+    let nominal = TAU * hop as f64 / period;
+    let turns = turns(&amplitudes, channels, nominal);
+    let phases: Vec<f64> = turns
+        .iter()
+        .scan(0.0, |phase, turn| Some(std::mem::replace(phase, *phase + turn)))
+        .collect();
+
+    // The wave's phase at each sample, with the first cell's middle at `hop`.
+    let length = channels[0].samples.len();
+    let cell_of = |at: usize| (at / hop).saturating_sub(1).min(phases.len() - 1);
+    let phase_at = |at: usize| {
+        phases[cell_of(at)]
+            + nominal
+            + turns[cell_of(at)] * (at as f64 / hop as f64 - (cell_of(at) + 1) as f64)
+    };
+    let wave: Vec<Complex64> = (0..length).map(|at| Complex64::cis(phase_at(at))).collect();
+    let rotations: Vec<Complex64> = phases.iter().map(|&phase| Complex64::cis(-phase)).collect();
+    // A wave off the nominal period is seen through the flank of the window's response.
+    let responses: Vec<f64> =
+        turns.iter().map(|turn| hann_response((turn - nominal) / TAU * 2.0)).collect();
+
+    channels.par_iter_mut().zip(&amplitudes).for_each(|(channel, amplitudes)| {
+        let steady = amplitudes
+            .iter()
+            .zip(&rotations)
+            .zip(&responses)
+            .map(|((z, turn), response)| z * turn / response);
+        let (re, im): (Vec<f64>, Vec<f64>) = steady.map(|z| (z.re, z.im)).unzip();
+        let (re, im) = (running_median(&re, REACH), running_median(&im, REACH));
+        let knot =
+            |cell: usize| Complex64::new(re[cell.min(re.len() - 1)], im[cell.min(re.len() - 1)]);
+        for (cell, (samples, wave)) in
+            channel.samples.chunks_mut(hop).zip(wave.chunks(hop)).enumerate()
+        {
+            let from = knot(cell.saturating_sub(1));
+            let slope = (knot(cell) - from) / hop as f64;
+            for (step, (sample, wave)) in samples.iter_mut().zip(wave).enumerate() {
+                *sample -= ((from + slope * step as f64) * wave).re;
+            }
+        }
+    });
+}
+
+/// How far the wave's phase turns from each cell to the next, as all channels together show it.
+fn turns(amplitudes: &[Vec<Complex64>], channels: &[&mut Channel], nominal: f64) -> Vec<f64> {
+    let cells = amplitudes[0].len();
+    let mut sums = vec![Complex64::ZERO; cells - 1];
+    for (amplitudes, channel) in amplitudes.iter().zip(channels) {
+        // A channel counts by the wave's usual strength in it, however large a defect makes one cell.
+        let usual = median_of(amplitudes.iter().map(Complex64::norm_sqr));
+        for (sum, pair) in sums.iter_mut().zip(amplitudes.windows(2)) {
+            let turn = pair[1] * pair[0].conj();
+            let excess = (turn.norm_sqr().sqrt() / (2.0 * usual)).max(1.0);
+            *sum += turn / (excess * channel.noise).powi(2);
+        }
+    }
+    let back = Complex64::cis(-nominal);
+    let mut offsets =
+        running_median(&sums.iter().map(|sum| (sum * back).arg()).collect::<Vec<_>>(), REACH);
+    offsets.push(offsets[cells - 2]);
+    offsets.into_iter().map(|offset| nominal + offset).collect()
+}
+
+/// A Hann window's gain for a sinusoid that is up to one bin off its centre.
+fn hann_response(bins: f64) -> f64 {
+    let x = bins.abs().clamp(1e-6, 0.999);
+    (x * TAU / 2.0).sin() / (x * TAU / 2.0 * (1.0 - x * x))
+}

@@ -1,0 +1,78 @@
+//! Cuts a stream into overlapping tiles.
+
+use std::ops::Range;
+
+use crate::Error;
+use crate::error::{check, check_length};
+
+/// Some rows of a stream, column by column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tile {
+    /// The stream's row at which the columns start.
+    pub start: usize,
+    /// The part of the columns that this tile answers for. The cores of a stream's tiles meet end to
+    /// end; the rest is context.
+    pub core: Range<usize>,
+    /// The samples.
+    pub columns: Vec<Vec<f64>>,
+}
+
+/// Gathers rows and hands out tiles. Where they are cut depends on the row numbers alone.
+#[derive(Clone, Debug)]
+pub struct Tiler {
+    /// The rows not yet behind the margin; its core is those that no tile has answered for.
+    held: Tile,
+    hop: usize,
+    margin: usize,
+}
+
+impl Tiler {
+    /// For tiles with a core of `hop` rows and `margin` rows on either side.
+    pub fn new(columns: usize, hop: usize, margin: usize) -> Result<Self, Error> {
+        check("columns", columns as f64, (1..=1 << 20).contains(&columns), "from 1 to 2^20")?;
+        check("hop", hop as f64, (1..=1 << 30).contains(&hop), "from 1 to 2^30")?;
+        check("margin", margin as f64, margin <= hop, "at most the hop")?;
+        Ok(Self {
+            held: Tile { start: 0, core: 0..0, columns: vec![Vec::new(); columns] },
+            hop,
+            margin,
+        })
+    }
+
+    /// Adds whole rows, given one after another.
+    pub fn push(&mut self, rows: &[f64]) -> Result<(), Error> {
+        let width = self.held.columns.len();
+        check_length("values in whole rows", rows.len().next_multiple_of(width), rows.len())?;
+        // A few rows at a time, so that they stay in the cache while each column is picked out.
+        for rows in rows.chunks(64 * width) {
+            for (index, column) in self.held.columns.iter_mut().enumerate() {
+                column.extend(rows.chunks_exact(width).map(|row| row[index]));
+            }
+        }
+        self.held.core.end += rows.len() / width;
+        Ok(())
+    }
+
+    /// The next tile, if all of it has arrived.
+    pub fn pop(&mut self) -> Option<Tile> {
+        let Tile { start, core, columns } = &mut self.held;
+        if core.len() < self.hop + self.margin {
+            return None;
+        }
+        let end = core.start + self.hop;
+        let copy = columns.iter().map(|column| column[..end + self.margin].to_vec()).collect();
+        let tile = Tile { start: *start, core: core.start..end, columns: copy };
+        let spent = end - self.margin;
+        columns.iter_mut().for_each(|column| drop(column.drain(..spent)));
+        *start += spent;
+        *core = self.margin..core.end - spent;
+        Some(tile)
+    }
+
+    /// At the stream's end, once [`Tiler::pop`] has no more: the rest, if there is any.
+    pub fn finish(&mut self) -> Option<Tile> {
+        let rest = self.held.clone();
+        self.held.core.start = self.held.core.end;
+        (!rest.core.is_empty()).then_some(rest)
+    }
+}

@@ -1,0 +1,103 @@
+//! A pass over an asset, as a stream of samples.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use crate::disturbance::Disturbances;
+use crate::{Asset, Error, Run};
+
+/// The time in which the speed swings up, down and back.
+const SPEED_PERIOD_S: f64 = 40.0;
+
+/// A simulated recording. It is worked out as it is read, so any length takes little memory.
+pub struct Recording {
+    asset: Asset,
+    run: Run,
+    disturbances: Disturbances,
+    next_row: usize,
+    rows: usize,
+}
+
+/// Some rows of a recording.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    /// The samples, row after row.
+    pub frames: Vec<f64>,
+    /// Where each row was taken.
+    pub positions_m: Vec<f64>,
+}
+
+/// Where a defect truly is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    /// Its class.
+    pub class: String,
+    /// Along the asset.
+    pub metres: Range<f64>,
+    /// In the recording.
+    pub rows: Range<usize>,
+}
+
+impl Recording {
+    /// `seed` draws the disturbances.
+    pub fn new(asset: Asset, run: Run, seed: u64) -> Result<Self, Error> {
+        run.check()?;
+        let disturbances = Disturbances::new(run, asset.channels(), seed);
+        let rows = first_row_at(&run, asset.length_m);
+        Ok(Self { asset, run, disturbances, next_row: 0, rows })
+    }
+
+    /// The number of channels.
+    pub fn channels(&self) -> usize {
+        self.asset.channels()
+    }
+
+    /// The number of rows in all.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The true defects, in order.
+    pub fn labels(&self) -> Vec<Label> {
+        let label = |defect: &crate::Defect| {
+            let [start, end] =
+                [defect.metres.start, defect.metres.end].map(|x| first_row_at(&self.run, x));
+            Label {
+                class: defect.class.clone(),
+                metres: defect.metres.clone(),
+                rows: start..end.min(self.rows),
+            }
+        };
+        self.asset.defects.iter().map(label).collect()
+    }
+
+    /// Up to `rows` more rows; `None` at the end.
+    pub fn next_block(&mut self, rows: usize) -> Option<Block> {
+        let rows = self.next_row..self.rows.min(self.next_row.saturating_add(rows));
+        self.next_row = rows.end;
+        let channels = self.channels();
+        let mut block = Block { frames: vec![0.0; rows.len() * channels], positions_m: Vec::new() };
+        for (row, frame) in rows.zip(block.frames.chunks_exact_mut(channels)) {
+            let x = position(&self.run, row);
+            self.asset.add_field(x, frame);
+            self.disturbances.apply(row as f64 / self.run.rate_hz, frame);
+            block.positions_m.push(x);
+        }
+        (!block.frames.is_empty()).then_some(block)
+    }
+}
+
+fn position(run: &Run, row: usize) -> f64 {
+    let (seconds, omega) = (row as f64 / run.rate_hz, TAU / SPEED_PERIOD_S);
+    run.speed_m_s * (seconds + run.speed_variation * (1.0 - (omega * seconds).cos()) / omega)
+}
+
+fn first_row_at(run: &Run, x: f64) -> usize {
+    // The swing only ever puts the run ahead of its mean speed.
+    let mut rows = 0..(x / run.speed_m_s * run.rate_hz) as usize + 1;
+    while !rows.is_empty() {
+        let middle = rows.start.midpoint(rows.end);
+        rows = if position(run, middle) < x { middle + 1..rows.end } else { rows.start..middle };
+    }
+    rows.start
+}
