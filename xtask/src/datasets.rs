@@ -82,6 +82,15 @@ pub(crate) fn shipped_regression(name: &str) -> Result<(Matrix, Matrix)> {
     Ok((table.numbers(0..last)?, table.numbers(last..last + 1)?))
 }
 
+/// All the numbers of a CSV file, which may have a header.
+pub(crate) fn numbers_in(path: &Path) -> Result<Matrix> {
+    let mut table = Table::read(path).with_context(|| format!("can't read {}", path.display()))?;
+    if table.header.iter().all(|cell| cell.parse::<f64>().is_ok()) {
+        table.rows.insert(0, (1, table.header.clone()));
+    }
+    table.numbers(0..table.header.len())
+}
+
 fn shipped_path(name: &str) -> PathBuf {
     crate::root().join("datasets").join(format!("{name}.csv"))
 }

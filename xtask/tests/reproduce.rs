@@ -126,3 +126,23 @@ fn supplied_data_sets_run_and_missing_ones_say_where_to_get_them() {
     assert_eq!(claim(&without, subject)["verdict"], "not_run");
     assert!(printed.contains("archive.ics.uci.edu"));
 }
+
+#[test]
+#[ignore = "needs the measured signals that we can't ship, in the folder that CORDSCAN_DATA names"]
+fn the_defaults_hold_on_measured_signals() {
+    let folder = std::env::var("CORDSCAN_DATA").expect("CORDSCAN_DATA is not set");
+    let (section, printed) = run("measured", &["--data", &folder]);
+    let row = |table: usize, row: usize| -> Vec<f64> {
+        section["tables"][table]["rows"][row]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_f64)
+            .collect()
+    };
+    assert_eq!(row(0, 0), [0.0; 3]);
+    assert!(matches!(row(0, 1)[..], [20.0, 20.0, ..=60.0]), "{printed}");
+    assert!(row(0, 2)[0] >= 200.0 && row(0, 2)[1] >= 0.95 * row(0, 2)[0], "{printed}");
+    assert!(matches!(row(1, 0)[..], [13.0, 13.0, ..=6.0]), "{printed}");
+    assert!(row(2, 0)[0] >= 99.0, "{printed}");
+}

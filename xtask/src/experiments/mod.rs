@@ -1,10 +1,12 @@
 //! The list of experiments, and what they are given.
 
 mod belt;
+mod chain;
+mod measured;
 mod rope;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cordscan_core::{Dataset, Folds, Metric, Validation};
@@ -74,12 +76,40 @@ pub const EXPERIMENTS: &[Experiment] = &[
     ),
     untimed("rope-methods", "The ways to grow side by side", rope::regression::methods),
     untimed("rope-defaults", "The default ELM", rope::accuracy::defaults),
+    untimed(
+        "belt-signals",
+        "Belt paper, Figures 11 to 14: signals (simulated)",
+        chain::denoising::belt_signals,
+    ),
+    untimed(
+        "belt-defects",
+        "Belt paper, Figures 15 to 17 and Tables 4 to 6 (simulated)",
+        belt::defects::run,
+    ),
+    timed("rope-wires", "Rope paper: counting broken wires (simulated)", rope::growth::wires),
+    untimed(
+        "chain-denoising",
+        "The denoisers side by side (simulated)",
+        chain::denoising::ablation,
+    ),
+    untimed(
+        "chain-detection",
+        "Detection against noise (simulated)",
+        chain::detection::against_noise,
+    ),
+    untimed(
+        "chain-training",
+        "The whole chain, trained and tested (simulated)",
+        chain::training::whole_chain,
+    ),
+    untimed("measured", "Measured signals of other kinds", measured::run),
 ];
 
 /// What the user chose.
 pub struct Inputs {
     pub seed: u64,
     supplied: HashMap<&'static str, Dataset>,
+    folder: Option<PathBuf>,
 }
 
 impl Inputs {
@@ -92,7 +122,7 @@ impl Inputs {
                 supplied.extend(set.find(folder)?.map(|data| (set.name, data)));
             }
         }
-        Ok(Self { seed, supplied })
+        Ok(Self { seed, supplied, folder: folder.map(Path::to_owned) })
     }
 
     /// A classification set. If the user didn't supply it, `section` is told how to.

@@ -30,7 +30,7 @@ pub struct Args {
     /// Seeds every split, search and random node
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// A folder with the data sets that we can't ship (see datasets/README.md)
+    /// A folder with the tables and signals that we can't ship (see datasets/README.md)
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// Where to write results.json and report.html [default: target/reproduce]

@@ -18,10 +18,10 @@ use crate::spectrum::hann;
 const MAX_WAVES: usize = 5;
 /// How many times the power around it a line must have.
 const PROMINENCE: f64 = 6.0;
-/// The stretches whose spectra are compared.
+/// The stretches whose spectra are compared. In a short signal they overlap.
 const SEGMENTS: usize = 7;
 /// The fewest cycles that a wave must make in one of them.
-const LEAST_CYCLES: usize = 8;
+const LEAST_CYCLES: usize = 6;
 /// The cells on either side in the running medians.
 const REACH: usize = 6;
 
@@ -30,7 +30,7 @@ pub(super) fn remove(channels: &mut [Channel]) -> Vec<f64> {
     let mut live: Vec<&mut Channel> =
         channels.iter_mut().filter(|channel| channel.noise > 0.0).collect();
     let length = live.first().map_or(0, |channel| channel.samples.len());
-    let segment = 1 << (length / SEGMENTS).clamp(1, 2048).ilog2();
+    let segment = 1 << (length / 4).clamp(1, 2048).ilog2();
     if segment < 256 {
         return Vec::new();
     }

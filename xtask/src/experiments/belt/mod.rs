@@ -1,5 +1,6 @@
 //! The belt paper's experiments on public data, and what it reports for them.
 
+pub mod defects;
 pub mod search;
 pub mod strategies;
 pub mod tables;

@@ -8,17 +8,18 @@ use super::{KERNELS, ORDERS, SETS};
 use crate::experiments::{Inputs, each};
 use crate::results::{Axis, Cell, Figure, Section, Spread, Table, Verdict};
 
-const COLUMNS: [&str; 7] = ["run", "C", "γ", "candidates", "tuned", "nested", "95% interval"];
+pub(super) const COLUMNS: [&str; 7] =
+    ["run", "C", "γ", "candidates", "tuned", "nested", "95% interval"];
 
 /// A search on all rows, and the accuracy of repeating it inside each of five outer folds.
-struct Assessed {
-    tuned: Tuned,
+pub(super) struct Assessed {
+    pub tuned: Tuned,
     nested: f64,
     interval: (f64, f64),
 }
 
 impl Assessed {
-    fn new(search: Search, params: &Params, data: &Dataset, seed: u64) -> Result<Self> {
+    pub fn new(search: Search, params: &Params, data: &Dataset, seed: u64) -> Result<Self> {
         let search = Search { metric: Metric::Accuracy, ..search }.with_seed(seed);
         let mut inner = search.clone();
         if let Optimizer::Swarm(swarm) = &mut inner.optimizer {
@@ -37,8 +38,19 @@ impl Assessed {
         })
     }
 
+    /// The swarm's progress.
+    pub fn figure(&self, title: &str) -> Figure {
+        let curve = |pick: fn(&pso::Iteration) -> Option<f64>| {
+            let steps = (1..).zip(&self.tuned.history);
+            steps.filter_map(move |(at, step)| Some((f64::from(at), 100.0 * pick(step)?)))
+        };
+        let figure =
+            Figure::new(title, Axis::linear("iteration"), Axis::linear("five-fold accuracy (%)"));
+        figure.line("best so far", curve(|s| s.best)).line("mean of the swarm", curve(|s| s.mean))
+    }
+
     /// The cells under [`COLUMNS`].
-    fn cells(&self) -> [Cell; 6] {
+    pub fn cells(&self) -> [Cell; 6] {
         let (svm, (low, high)) = (self.tuned.params.svm, self.interval);
         [
             Cell::significant(svm.c),
@@ -72,20 +84,7 @@ pub fn figure6(inputs: &Inputs) -> Result<Section> {
             Verdict::within(1.0, paper, ours),
         );
         table.row(set.name, run.cells());
-        let curve = |pick: fn(&pso::Iteration) -> Option<f64>| {
-            let steps = (1..).zip(&run.tuned.history);
-            steps.filter_map(move |(at, step)| Some((f64::from(at), 100.0 * pick(step)?)))
-        };
-        let figure = Figure::new(
-            set.name,
-            Axis::linear("iteration"),
-            Axis::linear("five-fold accuracy (%)"),
-        );
-        section.figures.push(
-            figure
-                .line("best so far", curve(|s| s.best))
-                .line("mean of the swarm", curve(|s| s.mean)),
-        );
+        section.figures.push(run.figure(set.name));
     }
     section.tables.push(table);
     Ok(section)

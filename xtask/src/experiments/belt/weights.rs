@@ -23,7 +23,9 @@ pub fn run(inputs: &Inputs) -> Result<Section> {
          of five-fold. Glass has classes of 9 to 76 rows. Label noise gives that share of the \
          training rows another class at random; the test rows keep theirs.",
     );
-    section.tables.extend([on_glass(inputs)?, under_noise(inputs)?]);
+    section
+        .tables
+        .extend([variants(inputs, "Glass", &datasets::shipped("glass")?)?, under_noise(inputs)?]);
     Ok(section)
 }
 
@@ -32,15 +34,14 @@ fn params(class_weights: ClassWeights, memberships: Memberships) -> Params {
     Params { svm, class_weights, memberships, ..Params::default() }
 }
 
-fn on_glass(inputs: &Inputs) -> Result<Table> {
-    let data = datasets::shipped("glass")?;
-    let mut table = Table::new("Glass", ["variant", "accuracy", "balanced accuracy", "macro F1"]);
+pub(super) fn variants(inputs: &Inputs, caption: &str, data: &Dataset) -> Result<Table> {
+    let mut table = Table::new(caption, ["variant", "accuracy", "balanced accuracy", "macro F1"]);
     for (suffix, class_weights) in
         [("", ClassWeights::Equal), (", balanced classes", ClassWeights::Balanced)]
     {
         for (name, memberships) in MEMBERSHIPS {
             let params = params(class_weights, memberships);
-            let result = cross_validate(&data, &inputs.folds(10), |train| fit(&params, train))?;
+            let result = cross_validate(data, &inputs.folds(10), |train| fit(&params, train))?;
             let metrics = [Metric::Accuracy, Metric::BalancedAccuracy, Metric::MacroF1];
             table.row(
                 format!("{name}{suffix}"),

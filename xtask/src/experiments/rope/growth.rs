@@ -4,10 +4,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use cordscan_elm::{Growth, Measure, Method, Size, Stop, Trial};
+use cordscan_inspect::{FeatureSet, Learner, Params};
 
 use super::{Run, classic, percent_right, runs};
 use crate::datasets;
 use crate::experiments::Inputs;
+use crate::experiments::chain::Simulated;
 use crate::results::{Axis, Cell, Figure, Section, Spread, Table, Verdict};
 
 const COLUMNS: [&str; 6] =
@@ -161,5 +163,46 @@ pub fn table4(inputs: &Inputs) -> Result<Section> {
         section.figures.push(figure.line("I-ELM", plain.curve()).line("VSI-ELM", stepped.curve()));
     }
     section.tables.push(table);
+    Ok(section)
+}
+
+pub fn wires(inputs: &Inputs) -> Result<Section> {
+    let mut section = Section::new(
+        "The paper's recordings aren't public, so this is simulated and gets no verdict; it reports \
+         97.5% for VSI-ELM. There are 80 training and 80 test samples of 2,048 points, each around a \
+         break of 1 to 4 wires. Growth is as in Table 4, under five seeds for the nodes.",
+    );
+    let samples = Simulated::rope(inputs.seed, 215.0)?.windows(2048);
+    anyhow::ensure!(samples.len() >= 160, "the simulated rope has too few breaks");
+    let events = |features| -> Result<_> {
+        let params = Params { features, ..Params::default() };
+        Ok([
+            Simulated::train(&params, &samples[..80])?.events,
+            Simulated::train(&params, &samples[80..160])?.events,
+        ])
+    };
+    let [train, test] = events(FeatureSet::RopePaper)?;
+    let runs: Vec<Run> = (0..5)
+        .map(|run| Run { train: train.clone(), test: test.clone(), seed: inputs.seed_for(run) })
+        .collect();
+    let [plain, stepped] = race(&runs, [Method::Keep, Method::VariableStep], 0.05)?;
+    let mut table = Table::new("The paper's peak, width and area (simulated)", COLUMNS);
+    table.row("I-ELM", plain.cells());
+    table.row("VSI-ELM", stepped.cells());
+
+    let mut others = Table::new(
+        "Without a target for the training error (simulated)",
+        ["chain", "test accuracy"],
+    );
+    others.row(
+        "the paper's features, VSI-ELM sized by leave-one-out",
+        [percent_right(&Params::rope_paper().learner.fit(&train)?, &test)?],
+    );
+    let [train, test] = events(FeatureSet::Default)?;
+    others.row(
+        "our default features and classifier",
+        [percent_right(&Learner::Discriminant.fit(&train)?, &test)?],
+    );
+    section.tables.extend([table, others]);
     Ok(section)
 }
