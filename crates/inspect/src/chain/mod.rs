@@ -22,6 +22,8 @@ use crate::{Error, FeatureSet, Finding, Inspection, Layout, NotAssessed, Place, 
 const SPLICE_STEP_M: f64 = 1.0;
 /// The deepest level at which an event is denoised by default.
 const DEEPEST_LEVEL: u32 = 4;
+/// Each doubling of this SNR spares an event one level.
+const CLEAN_SNR: f64 = 25.0;
 /// How many times louder or quieter than a model's noise a recording's may be.
 const MAX_NOISE_RATIO: f64 = 8.0;
 
@@ -159,11 +161,11 @@ impl Analysis {
     fn describe(&self, event: Event) -> Result<Finding, Error> {
         let (surroundings, inside) = self.tape.around(event.samples.clone(), features::CONTEXT);
         let gains = self.gains.as_deref().unwrap_or_default();
-        // At this level the lowest band still holds lobes as close as the event's.
-        let matched = WaveletPacket {
-            level: u32::from(event.scale).min(DEEPEST_LEVEL),
-            ..WaveletPacket::default()
-        };
+        // At the level of its scale, the lowest band still holds lobes as close as the event's. A
+        // strong event needs less smoothing, and its finer detail tells the size of a gap.
+        let spare = (event.snr / CLEAN_SNR).log2().clamp(0.0, 2.0) as u32;
+        let level = u32::from(event.scale).min(DEEPEST_LEVEL).saturating_sub(spare);
+        let matched = WaveletPacket { level, ..WaveletPacket::default() };
         let denoiser = self.settings.denoiser.unwrap_or(Denoiser::DropHighBands(matched));
         let waves = features::Waves::of_event(&surroundings, inside, gains, &denoiser)?;
         Ok(Finding {

@@ -1,4 +1,4 @@
-//! Low-pass decomposition filters, after PyWavelets. `make_references.py` writes this file.
+//! Low-pass decomposition filters, after PyWavelets. `make_references.py` writes this.
 
 #![allow(clippy::approx_constant, reason = "generated")]
 
