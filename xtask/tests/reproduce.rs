@@ -106,9 +106,9 @@ fn a_wrong_name_or_data_folder_is_refused_with_its_cause() {
     for (text, cause) in [
         ("a,class\n1,x\n2,y\n", "expected 210 rows"),
         ("a,class\n1,x\nNaN,y\n", "line 3, column \"a\""),
-        ("a,class\n1,x\n2,\n", "line 3 has 1 cells"),
+        ("a,class\n1,x\n2,\n", "line 3, column \"class\""),
         ("a;class;\n1;x;\n  \n2;y;\n", "but found 2, 1 and 2"),
-        ("", "header"),
+        ("", "no data"),
     ] {
         std::fs::write(folder.path().join("seeds.csv"), text).unwrap();
         check(&["--data", folder.path().to_str().unwrap()], cause);

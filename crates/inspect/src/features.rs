@@ -187,6 +187,14 @@ impl Waves {
         lag as f64 - (half - likeness(lag)) / (likeness(lag - 1) - likeness(lag))
     }
 
+    pub fn outline(&self) -> Vec<[f64; 2]> {
+        let wave = self.strongest();
+        let range = |part: &[f64]| {
+            part.iter().fold([part[0]; 2], |[low, high], &x| [x.min(low), x.max(high)])
+        };
+        wave.chunks(wave.len().div_ceil(64)).map(range).collect()
+    }
+
     pub fn traits(&self) -> Traits {
         let height = self.heights.iter().copied().fold(0.0, f64::max);
         let length = Spread::of(&self.along()).deviation + 0.5;

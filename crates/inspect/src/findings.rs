@@ -19,6 +19,19 @@ pub struct Inspection {
     pub spikes: usize,
     /// The periods of the steady waves that were taken out, in the axis's unit.
     pub periods: Vec<f64>,
+    /// The cleaned signal, if [`Inspector::with_trace`](crate::Inspector::with_trace) asked for it.
+    pub trace: Vec<Trace>,
+}
+
+/// Some evenly spaced samples, conditioned and denoised.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trace {
+    /// The input row that each lies at.
+    pub rows: Vec<f64>,
+    /// Each one's position, time or number, as the axis has it.
+    pub coordinates: Vec<f64>,
+    /// Each channel's samples; NaN where there was nothing to clean.
+    pub channels: Vec<Vec<f64>>,
 }
 
 impl Inspection {
@@ -27,6 +40,7 @@ impl Inspection {
         self.findings.extend(later.findings);
         self.dismissed.extend(later.dismissed);
         self.not_assessed.extend(later.not_assessed);
+        self.trace.extend(later.trace);
         self.spikes += later.spikes;
         later.periods.into_iter().for_each(|period| self.note_period(period));
     }
@@ -63,6 +77,8 @@ pub struct Finding {
     pub class: Option<Class>,
     /// Its values of the model's [`FeatureSet`](crate::FeatureSet), or of the default one.
     pub features: Vec<f64>,
+    /// Its strongest channel, cleaned: the lowest and the highest value of up to 64 equal parts.
+    pub waveform: Vec<[f64; 2]>,
     pub(crate) traits: crate::features::Traits,
 }
 

@@ -28,6 +28,12 @@ impl<'a> Inspector<'a> {
         Ok(Self { chain: Chain::new(layout, settings)?, model: None })
     }
 
+    /// Has it also give out the cleaned signal, as [`Inspection::trace`].
+    pub fn with_trace(mut self) -> Self {
+        self.chain.keep_trace();
+        self
+    }
+
     /// Takes rows as [`Recording::read`] gives them, and returns what is newly complete.
     pub fn push(&mut self, frames: &[f64], coordinates: &[f64]) -> Result<Inspection, Error> {
         classify(self.model, self.chain.push(frames, coordinates)?)

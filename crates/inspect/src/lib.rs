@@ -45,7 +45,7 @@ pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
 pub use error::Error;
 pub use features::{FeatureSet, describe_window};
-pub use findings::{Class, Finding, Inspection, NotAssessed, Place, Reason};
+pub use findings::{Class, Finding, Inspection, NotAssessed, Place, Reason, Trace};
 pub use inspector::{Inspector, inspect};
 pub use model::{EventClassifier, Learner, Model};
 pub use recording::{

@@ -33,26 +33,37 @@ fn share<T>(items: &[T], counts: impl Fn(&T) -> bool) -> f64 {
     items.iter().filter(|item| counts(item)).count() as f64 / items.len() as f64
 }
 
-fn check_against(preset: Params, training: [Labelled; 2], third: Labelled) {
-    let (ours, score) = test(&train(&Params::default(), &training).unwrap().model, &third);
-    let defects = third.1.len();
-    assert!(defects >= 200 && ours.len() * 100 >= defects * 98, "{} of {defects}", ours.len());
-    assert!((score.false_calls + score.splits) * 50 <= defects, "{score:?}");
-    assert!(share(&ours, |(_, class)| !class.familiar) <= 0.02);
-    let (papers, _) = test(&train(&preset, &training).unwrap().model, &third);
-    let [ours, papers] =
-        [ours, papers].map(|found| share(&found, |(truth, class)| class.name() == *truth));
-    assert!(ours > papers && papers < 1.0, "{ours} {papers}");
+/// Three models, each from two recordings of its own: one model's accuracy varies by some points.
+fn check_against(preset: &Params, make: impl Fn(u64) -> Labelled, third: &Labelled) {
+    let (defects, mut accuracies) = (third.1.len(), [0.0; 2]);
+    for seed in [1, 11, 21] {
+        let training = [make(seed), make(seed + 1)];
+        let (ours, score) = test(&train(&Params::default(), &training).unwrap().model, third);
+        assert!(defects >= 200 && ours.len() * 100 >= defects * 98, "{} of {defects}", ours.len());
+        assert!(
+            (score.false_calls + score.splits) * 50 <= defects,
+            "{} {}",
+            score.false_calls,
+            score.splits
+        );
+        assert!(share(&ours, |(_, class)| !class.familiar) <= 0.02);
+        let (papers, _) = test(&train(preset, &training).unwrap().model, third);
+        for (mean, found) in accuracies.iter_mut().zip([ours, papers]) {
+            *mean += share(&found, |(truth, class)| class.name() == *truth) / 3.0;
+        }
+    }
+    println!("ours and the paper's: {accuracies:?}");
+    assert!(accuracies[0] > accuracies[1] && accuracies[1] < 1.0);
 }
 
 #[test]
-fn a_belt_model_finds_the_defects_of_a_third_recording_and_beats_the_papers_preset() {
-    check_against(Params::belt_paper(), [belt(1, 220.0), belt(2, 220.0)], belt(3, 1400.0));
+fn belt_models_find_the_defects_of_a_third_recording_and_beat_the_papers_preset() {
+    check_against(&Params::belt_paper(), |seed| belt(seed, 220.0), &belt(3, 1400.0));
 }
 
 #[test]
-fn a_rope_model_finds_the_defects_of_a_third_recording_and_beats_the_papers_preset() {
-    check_against(Params::rope_paper(), [rope(1, 75.0), rope(2, 75.0)], rope(3, 260.0));
+fn rope_models_find_the_defects_of_a_third_recording_and_beat_the_papers_preset() {
+    check_against(&Params::rope_paper(), |seed| rope(seed, 75.0), &rope(3, 260.0));
 }
 
 #[test]
@@ -84,7 +95,9 @@ fn another_spacing_is_resampled_or_refused_and_other_units_are_refused() {
         let (found, score) = test(&model, &recording);
         assert!(
             found.len() + 1 >= recording.1.len() && score.false_calls + score.splits <= 1,
-            "{rate_hz}: {score:?}"
+            "{rate_hz}: {} false, {} split",
+            score.false_calls,
+            score.splits
         );
         assert!(share(&found, |(truth, class)| class.name() == *truth) > 0.85, "{rate_hz}");
     }

@@ -7,12 +7,12 @@ use cordscan_core::{Dataset, Folds, Matrix, Metric, argmax, cross_validate};
 use cordscan_inspect::{
     Axis, FeatureSet, Finding, Layout, Learner, Samples, describe_window, inspect,
 };
+use cordscan_io::{Options, Recording, Selection};
 use cordscan_multiclass::Search;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::{Inputs, each};
-use crate::datasets::numbers_in;
 use crate::results::{Cell, Section, Table};
 
 type Check = fn(&Path, u64) -> Result<Table>;
@@ -40,6 +40,19 @@ pub fn run(inputs: &Inputs) -> Result<Section> {
         }
     }
     Ok(section)
+}
+
+/// The sensors of a recording.
+fn numbers_in(path: &Path) -> Result<Matrix> {
+    let read = || {
+        let (mut file, mut values) =
+            (Recording::open(path, &Options::default(), &Selection::default())?, Vec::new());
+        while let Some(block) = file.next_block()? {
+            values.extend(block.frames);
+        }
+        anyhow::Ok(Matrix::new(file.channel_names().len(), values)?)
+    };
+    read().with_context(|| path.display().to_string())
 }
 
 fn findings(signal: &Matrix) -> Result<Vec<Finding>> {
@@ -79,10 +92,15 @@ fn flux_leakage(folder: &Path, seed: u64) -> Result<Table> {
     };
     let idle = numbers_in(&folder.join("idle.csv"))?;
     add("idle", &[(idle.clone(), Vec::new())])?;
-    let clear = numbers_in(&folder.join("passes.clear-pulses.csv"))?
-        .column(0)
-        .map(|at| at as usize)
-        .collect();
+    let pulses = cordscan_io::Table::open(
+        &folder.join("passes.clear-pulses.csv"),
+        &Options::default(),
+        Some("sample"),
+    )?;
+    let sample = pulses.find("sample")?;
+    let clear = (0..pulses.rows())
+        .map(|row| Ok(pulses.number(row, sample)? as usize))
+        .collect::<Result<_>>()?;
     add("passes", &[(numbers_in(&folder.join("passes.csv"))?, clear)])?;
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     add(
@@ -114,7 +132,8 @@ fn with_pulses(noise: &Matrix, rng: &mut ChaCha8Rng) -> Result<(Matrix, Vec<usiz
 
 fn eddy_current(folder: &Path, _: u64) -> Result<Table> {
     let results = each(&files(folder, "csv")?, |path| {
-        let signal = numbers_in(path)?.select_columns(&[1, 2])?;
+        let signal = numbers_in(path)?;
+        ensure!(signal.columns() == 2, "{} needs a time and two channels", path.display());
         let extremes =
             |channel| [1.0, -1.0].map(|sign| argmax(signal.column(channel).map(|x| sign * x)));
         let height = |channel: usize| {
@@ -144,13 +163,12 @@ fn bearings(folder: &Path, seed: u64) -> Result<Table> {
     for path in files(folder, "npy")? {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let (class, load) = name.rsplit_once('_').context("files must be named CLASS_loadN.npy")?;
-        let samples: Vec<f32> =
-            npyz::NpyFile::new(std::io::BufReader::new(std::fs::File::open(&path)?))?.into_vec()?;
-        let widen = |window: &[f32]| window.iter().map(|&x| f64::from(x)).collect::<Vec<_>>();
+        let samples = numbers_in(&path)?;
         windows.extend(
             samples
+                .values()
                 .chunks_exact(2048)
-                .map(|window| (widen(window), class.to_owned(), load.to_owned())),
+                .map(|window| (window.to_vec(), class.to_owned(), load.to_owned())),
         );
     }
     let tuned = || Learner::Svm(Default::default(), Some(Search::default().with_seed(seed)));

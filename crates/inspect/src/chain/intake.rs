@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use cordscan_core::Error as DataError;
-use cordscan_signal::condition::Conditioned;
-use cordscan_signal::{Resampled, Tile, Tiler};
+use cordscan_signal::condition::{Channel, Conditioned, FaultKind};
+use cordscan_signal::{Denoiser, Resampled, Tile, Tiler};
+use rayon::prelude::*;
 
 use super::motion::Motion;
 use crate::recording::Unit;
-use crate::{Error, Layout, Place};
+use crate::{Error, Layout, Place, Trace};
 
 /// A tile's own samples, and its context on either side. Noise and periods are judged over all three.
 const HOP: usize = 1 << 14;
@@ -27,6 +28,29 @@ pub(crate) struct Stretch {
     /// What resampling has had to leave out or repair since the tile before.
     pub unplaced: Vec<Range<usize>>,
     pub spikes: usize,
+}
+
+impl Stretch {
+    /// The core for display, from its channels without their baselines. It is thresholded, as that
+    /// keeps peaks of any width.
+    pub fn trace(&self, levelled: &[Vec<f64>]) -> Result<Trace, Error> {
+        let clean = |(samples, channel): (&Vec<f64>, &Channel)| {
+            let mut cleaned = Denoiser::default().apply(samples)?;
+            let made_up = channel.faults.iter().filter(|fault| fault.kind != FaultKind::Clipped);
+            made_up.for_each(|fault| cleaned[fault.samples.clone()].fill(f64::NAN));
+            Ok(cleaned[self.core.clone()].to_vec())
+        };
+        let Places { rows, coordinates, direction, .. } = &self.places;
+        Ok(Trace {
+            rows: rows[self.core.clone()].to_vec(),
+            coordinates: coordinates[self.core.clone()].iter().map(|x| x * direction).collect(),
+            channels: levelled
+                .par_iter()
+                .zip(self.conditioned.channels())
+                .map(clean)
+                .collect::<Result<_, Error>>()?,
+        })
+    }
 }
 
 /// Where some evenly spaced samples lie in the caller's terms.

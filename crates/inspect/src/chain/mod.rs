@@ -74,6 +74,7 @@ struct Analysis {
     /// Events whose surroundings haven't all arrived.
     waiting: Vec<Event>,
     found: Inspection,
+    traced: bool,
 }
 
 impl Chain {
@@ -81,9 +82,22 @@ impl Chain {
         let intake = Intake::new(layout, settings.step)?;
         let (faults, tape) = (FaultLog::default(), Tape::new(layout.channels));
         let (waiting, found) = Default::default();
-        let analysis =
-            Analysis { layout, settings, grouper: None, gains: None, faults, tape, waiting, found };
+        let analysis = Analysis {
+            layout,
+            settings,
+            grouper: None,
+            gains: None,
+            faults,
+            tape,
+            waiting,
+            found,
+            traced: false,
+        };
         Ok(Self { intake, analysis })
+    }
+
+    pub fn keep_trace(&mut self) {
+        self.analysis.traced = true;
     }
 
     pub fn push(&mut self, frames: &[f64], coordinates: &[f64]) -> Result<Inspection, Error> {
@@ -141,7 +155,11 @@ impl Analysis {
             condition::remove_baseline(&mut samples);
             samples
         };
-        self.tape.append(&channels.par_iter().map(level).collect::<Vec<_>>(), places, core.clone());
+        let levelled: Vec<Vec<f64>> = channels.par_iter().map(level).collect();
+        self.tape.append(&levelled, places, core.clone());
+        if self.traced {
+            self.found.trace.push(stretch.trace(&levelled)?);
+        }
         self.measure(start + core.end)?;
         let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));
         self.tape.forget_before(needed.saturating_sub(features::CONTEXT));
@@ -175,6 +193,7 @@ impl Analysis {
             snr: event.snr,
             class: None,
             features: self.settings.features.values(&waves, self.tape.step(), self.layout.rope)?,
+            waveform: waves.outline(),
             traits: waves.traits(),
         })
     }

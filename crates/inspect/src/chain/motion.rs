@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
-use cordscan_signal::condition::remove_spikes;
+use cordscan_signal::condition::{Conditioned, FaultKind, remove_spikes};
 use cordscan_signal::{Resampled, Resampler, Tile, Tiler};
 
 use crate::{Error, Layout};
 
-/// The rows despiked at a time. Interpolation would smear a spike into a small defect.
-const HOP: usize = 2048;
+/// The rows that are cleaned and resampled at a time, and their context.
+const HOP: usize = 8192;
+const MARGIN: usize = 1024;
 /// The most values of the first look, from which the direction and the spacing are taken.
 const FIRST_LOOK_VALUES: usize = 1 << 22;
 const FIRST_LOOK_ROWS: usize = 1 << 19;
@@ -24,6 +25,8 @@ pub(super) struct Motion {
     resampler: Option<Resampler>,
     /// The rows before the first look, in which nothing moved.
     idle_rows: usize,
+    /// Whether the first look showed a steady speed.
+    steady: bool,
     finished: bool,
     pub direction: f64,
     pub step: f64,
@@ -32,7 +35,7 @@ pub(super) struct Motion {
 
 impl Motion {
     pub fn new(layout: Layout, wanted_step: Option<f64>) -> Result<Self, Error> {
-        let tiler = Tiler::new(layout.channels + 1, HOP, 2)?;
+        let tiler = Tiler::new(layout.channels + 1, HOP, MARGIN)?;
         let queue = VecDeque::new();
         Ok(Self {
             layout,
@@ -41,6 +44,7 @@ impl Motion {
             queue,
             resampler: None,
             idle_rows: 0,
+            steady: false,
             finished: false,
             direction: 1.0,
             step: 1.0,
@@ -59,20 +63,19 @@ impl Motion {
 
     /// Does one step of the work that the rows so far allow, and says whether there was any.
     pub fn resample_some(&mut self, ended: bool, out: &mut Resampled) -> Result<bool, Error> {
-        if let (Some(resampler), Some(tile)) = (&mut self.resampler, self.queue.front()) {
+        if let Some(resampler) = &mut self.resampler
+            && let Some(mut tile) = self.queue.pop_front()
+        {
+            let coordinates = tile.columns.pop().unwrap_or_default();
+            self.spikes += clean(&mut tile, self.steady)?;
             let mut row = vec![0.0; self.layout.channels];
-            for at in tile.core.clone() {
+            for at in tile.core {
                 row.iter_mut().zip(&tile.columns).for_each(|(value, column)| *value = column[at]);
-                resampler.push(&row, self.direction * tile.columns[row.len()][at], out)?;
+                resampler.push(&row, self.direction * coordinates[at], out)?;
             }
-            self.queue.pop_front();
-        } else if let Some(mut tile) =
+        } else if let Some(tile) =
             self.tiler.pop().or_else(|| ended.then(|| self.tiler.finish()).flatten())
         {
-            for column in &mut tile.columns[..self.layout.channels] {
-                self.spikes +=
-                    remove_spikes(column).iter().filter(|at| tile.core.contains(at)).count();
-            }
             self.queue.push_back(tile);
             self.look(false, out)?;
         } else if ended && !self.finished {
@@ -93,7 +96,7 @@ impl Motion {
     fn look(&mut self, ended: bool, out: &mut Resampled) -> Result<(), Error> {
         let most_rows = (FIRST_LOOK_VALUES / (self.layout.channels + 1)).min(FIRST_LOOK_ROWS);
         let full = self.queue.len() * HOP >= most_rows;
-        if self.resampler.is_some() || !(ended || full || self.queue.len() == 2) {
+        if self.resampler.is_some() || !(ended || full || self.queue.len() == 1) {
             return Ok(());
         }
         let coordinates = self
@@ -101,6 +104,7 @@ impl Motion {
             .iter()
             .flat_map(|tile| &tile.columns[self.layout.channels][tile.core.clone()]);
         let coordinates: Vec<f64> = coordinates.copied().collect();
+        self.steady = steady_step(&coordinates).is_some();
         let seen = steady_step(&coordinates)
             .or_else(|| (ended || full).then(|| typical_step(&coordinates)).flatten());
         let Some(seen) = seen else {
@@ -128,6 +132,27 @@ impl Motion {
             Some(Resampler::new(self.layout.channels, self.step)?.starting_at_row(self.idle_rows));
         Ok(())
     }
+}
+
+/// Takes out what resampling would disguise, and counts the spikes. It would smear a spike into a
+/// small defect and, unless the speed is `steady`, give the mains hum a wandering period.
+fn clean(tile: &mut Tile, steady: bool) -> Result<usize, Error> {
+    let count = |spikes: &[usize]| spikes.iter().filter(|at| tile.core.contains(at)).count();
+    if steady {
+        return Ok(tile.columns.iter_mut().map(|column| count(&remove_spikes(column))).sum());
+    }
+    let conditioned = Conditioned::new(tile.columns.clone())?;
+    for (column, channel) in tile.columns.iter_mut().zip(conditioned.channels()) {
+        // Faults stay as they were, to be found and reported after resampling. A channel that clips
+        // stays whole, or its limit would no longer be its extreme.
+        if channel.faults.iter().all(|fault| fault.kind != FaultKind::Clipped) {
+            let raw = std::mem::replace(column, channel.samples.clone());
+            channel.faults.iter().for_each(|fault| {
+                column[fault.samples.clone()].copy_from_slice(&raw[fault.samples.clone()])
+            });
+        }
+    }
+    Ok(conditioned.channels().iter().map(|channel| count(&channel.spikes)).sum())
 }
 
 /// The step from row to row, if the rows keep to it but for rounding.

@@ -43,7 +43,7 @@ impl Learner {
                 events.check_trainable()?;
                 let discriminants = Discriminants::fit(events)?;
                 let projected = events.with_features(discriminants.project(events.features())?)?;
-                let svm = multiclass::svm::Params { c: 10.0, ..Default::default() };
+                let svm = multiclass::svm::Params { c: 3.0, ..Default::default() };
                 let class_weights = ClassWeights::Balanced;
                 let params = multiclass::Params {
                     svm,

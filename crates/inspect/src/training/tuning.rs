@@ -11,6 +11,8 @@ use crate::Error;
 
 /// How many false or split findings are as bad as one defect missed.
 const MISS: usize = 5;
+/// Below the default, as training has shown that this instrument gives no false calls there.
+const PREFERRED_THRESHOLD: f64 = 7.5;
 /// Labels that leave out the small defects mustn't make a model deaf to them.
 const HIGHEST_THRESHOLD: f64 = 12.0;
 
@@ -52,7 +54,7 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
             cheapest(&scales, |coarsest_scale| cost(Detector { coarsest_scale, ..best }))?.0;
 
         let (low, high) = cheapest(&thresholds, |threshold| cost(Detector { threshold, ..best }))?;
-        best.threshold = (1.15 * low).max(default.threshold).min(low.midpoint(high));
+        best.threshold = (1.15 * low).max(PREFERRED_THRESHOLD).min(low.midpoint(high));
     }
     Ok(best)
 }
@@ -73,7 +75,7 @@ fn cheapest<T: Copy + Sync>(
     Ok((best[0], best[best.len() - 1]))
 }
 
-/// Half as much again as is needed, unless that comes close to joining neighbours.
+/// Up to four times the gap that is needed, as far as that keeps clear of joining neighbours.
 fn roomy_gap(needed: usize, most: usize, least: usize) -> usize {
-    (needed + needed / 2).max(least).min(needed.midpoint(most))
+    (needed * most).isqrt().min(4 * needed).max(least).min(needed.midpoint(most))
 }

@@ -110,7 +110,7 @@ impl WaveletPacket {
         let (mut lengths, mut values) = (vec![signal.len()], signal.to_vec());
         for level in 0..self.level as usize {
             let (long, short) = (lengths[level], step.output_length(lengths[level]));
-            let mut next = vec![0.0; 2 * short << level];
+            let mut next = vec![0.0; (2 * short) << level];
             let pairs = values.chunks_exact(long).zip(next.chunks_exact_mut(2 * short));
             for (band, (parent, children)) in pairs.enumerate() {
                 let (first, second) = children.split_at_mut(short);

@@ -1,0 +1,266 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+
+use crate::units;
+
+const EXAMPLES: &str = "\
+Examples:
+  cordscan demo                                               see it work on a simulated belt
+  cordscan inspect run.csv --spacing 1mm --report run.html    find events, and name them in the report
+  cordscan train run.csv --spacing 1mm --out belt.model       learn from run.labels.csv
+  cordscan inspect next.csv --spacing 1mm --model belt.model --report next.html
+
+Nothing here has been validated on a measured belt or rope. No finding is not proof of no damage.";
+
+/// Finds and classifies damage in magnetic recordings of steel-cord belts and wire ropes
+#[derive(Parser)]
+#[command(name = "cordscan", version, after_help = EXAMPLES)]
+pub enum Command {
+    /// Simulate recordings, train on two, inspect a third and write its report
+    Demo {
+        #[arg(default_value = "belt")]
+        asset: Asset,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR", default_value = "cordscan-demo")]
+        out: PathBuf,
+    },
+    /// Show what is in a recording, table or model, and how it is read
+    Info {
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        read: Read,
+    },
+    /// Find the events in recordings and, with a model, classify them
+    #[command(
+        after_help = "Example: cordscan inspect run.tdms --speed 0.5m/s --model belt.model --report run.html"
+    )]
+    Inspect(Inspect),
+    /// Learn from labelled recordings (NAME.labels.csv beside each NAME.ext), or from a table
+    #[command(
+        after_help = "Examples:\n  cordscan train a.csv b.csv --out belt.model\n  cordscan train events.csv --target class --ignore remark --out events.model"
+    )]
+    Train {
+        #[command(flatten)]
+        learn: Learn,
+        /// The model file to write
+        #[arg(long, value_name = "MODEL")]
+        out: PathBuf,
+    },
+    /// Measure how well `train` does on recordings or rows that it hasn't seen
+    #[command(
+        after_help = "Examples:\n  cordscan evaluate a.csv b.csv c.csv\n  cordscan evaluate events.csv --target class --group rope"
+    )]
+    Evaluate {
+        #[command(flatten)]
+        learn: Learn,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Classify the rows of a table, and print CSV with the column `predicted`
+    Predict {
+        table: PathBuf,
+        /// A model that was trained on a table
+        #[arg(long)]
+        model: PathBuf,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print CSV with the features of each event, or of each window
+    Features {
+        #[arg(required = true)]
+        recordings: Vec<PathBuf>,
+        /// Describe every N samples as they are, instead of the events
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(16..=1 << 24))]
+        window: Option<u32>,
+        #[command(flatten)]
+        read: Read,
+    },
+    /// Write a recording as CSV, without its drift, hum, strand wave, spikes and noise
+    Denoise {
+        recording: PathBuf,
+        /// The CSV file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        read: Read,
+    },
+    /// Write a simulated recording as CSV, and its labels file
+    Simulate {
+        asset: Asset,
+        /// The CSV file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// The same seed gives the same recording
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// How much to simulate [default: 200m of belt, 60m of rope]
+        #[arg(long, value_parser = units::length)]
+        length: Option<f64>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Asset {
+    Belt,
+    Rope,
+}
+
+#[derive(Args, Default)]
+pub struct Inspect {
+    /// `-` is standard input
+    #[arg(required = true)]
+    pub recordings: Vec<PathBuf>,
+    /// A model from `cordscan train`
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    /// Write the findings as CSV. With its `class` column corrected, it is a labels file
+    #[arg(long, value_name = "FILE")]
+    pub findings: Option<PathBuf>,
+    /// Write an HTML report. For several recordings, their names are added to this one
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print JSON: one line for each recording
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+#[derive(Args, Default)]
+pub struct Learn {
+    /// Recordings, or one table
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// The table's column of classes
+    #[arg(long, value_name = "COLUMN")]
+    pub target: Option<String>,
+    /// A column that is no feature; may be given more than once
+    #[arg(long, value_name = "COLUMN", requires = "target")]
+    pub ignore: Vec<String>,
+    /// A column whose equal rows belong together, and are never parted by a fold
+    #[arg(long, value_name = "COLUMN", requires = "target")]
+    pub group: Option<String>,
+    /// [default: svm]
+    #[arg(long)]
+    pub classifier: Option<Classifier>,
+    /// How two-class SVMs are combined [default: one-vs-one]
+    #[arg(long)]
+    pub strategy: Option<Strategy>,
+    /// The SVM's C, instead of a search for it
+    #[arg(long, value_parser = units::positive)]
+    pub c: Option<f64>,
+    /// The RBF kernel's γ, on the scaled features, instead of a search for it
+    #[arg(long, value_parser = units::positive)]
+    pub gamma: Option<f64>,
+    /// How features are scaled [default: standard]
+    #[arg(long)]
+    pub scale: Option<Scale>,
+    /// Seeds the folds, the search and an ELM's nodes
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Classifier {
+    Svm,
+    Elm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Strategy {
+    OneVsOne,
+    OneVsRest,
+    Skewed,
+    BalancedTree,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scale {
+    Standard,
+    Minmax,
+    None,
+}
+
+/// How a file is stored.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "File format")]
+pub struct Format {
+    /// A code page, such as windows-1252
+    #[arg(long)]
+    pub encoding: Option<String>,
+    /// What is between cells: a character, `tab` or `space`
+    #[arg(long, value_parser = units::separator)]
+    pub separator: Option<u8>,
+    /// The decimal mark
+    #[arg(long)]
+    pub decimal: Option<Decimal>,
+    /// The Excel sheet, MAT variable or TDMS group to read
+    #[arg(long, value_name = "NAME")]
+    pub part: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+/// How a recording is read.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Recordings")]
+pub struct Read {
+    /// The distance between samples, such as 2mm
+    #[arg(long, value_parser = units::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
+    pub spacing: Option<f64>,
+    /// The samples in a second, such as 300Hz
+    #[arg(long, value_parser = units::rate, conflicts_with_all = ["time", "position", "position_unit"])]
+    pub rate: Option<f64>,
+    /// A steady speed, such as 0.5m/s, to turn times into positions
+    #[arg(long, value_parser = units::speed, conflicts_with_all = ["position", "position_unit"])]
+    pub speed: Option<f64>,
+    /// The column of times
+    #[arg(long, value_name = "COLUMN", conflicts_with = "position")]
+    pub time: Option<String>,
+    /// The column of positions or encoder counts
+    #[arg(long, value_name = "COLUMN")]
+    pub position: Option<String>,
+    /// The length of one unit or count of that column, such as 1mm or 0.4m
+    #[arg(long, value_name = "LENGTH", value_parser = units::length)]
+    pub position_unit: Option<f64>,
+    /// The sensors' columns, by name or by number from 1, with commas between
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pub channels: Vec<String>,
+    /// Read interleaved little-endian samples without a header
+    #[arg(long, value_name = "TYPE", requires = "raw_channels")]
+    pub raw: Option<Raw>,
+    /// The channels of a raw file
+    #[arg(long, value_name = "N", requires = "raw", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub raw_channels: Option<u16>,
+    /// A rope's diameter, such as 30mm
+    #[arg(long, value_parser = units::length, requires = "lift_off")]
+    pub diameter: Option<f64>,
+    /// From a rope's surface to the sensors, such as 10mm
+    #[arg(long, value_parser = units::length, requires = "diameter")]
+    pub lift_off: Option<f64>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Raw {
+    I16,
+    I32,
+    F32,
+    F64,
+}

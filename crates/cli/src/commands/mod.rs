@@ -1,0 +1,55 @@
+//! The commands.
+
+mod evaluate;
+mod export;
+mod info;
+mod inspect;
+pub mod simulate;
+mod train;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::CommandFactory;
+
+use crate::args::Command;
+use crate::output;
+
+pub fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Demo { asset, out } => simulate::demo(asset, &out),
+        Command::Info { file, json, read } => info::run(&file, json, &read),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Train { learn, out } => train::run(&learn, &out),
+        Command::Evaluate { learn, json } => evaluate::run(&learn, json),
+        Command::Predict { table, model, format } => train::predict(&table, &model, &format),
+        Command::Features { recordings, window, read } => {
+            export::features(&recordings, window, &read)
+        }
+        Command::Denoise { recording, out, read } => export::denoise(&recording, &out, &read),
+        Command::Simulate { asset, out, seed, length } => simulate::run(asset, &out, seed, length),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "cordscan", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+/// Does `work` for each file. A bad one is reported, and fails the command once the others are done.
+fn each_file(paths: &[PathBuf], mut work: impl FnMut(&Path) -> Result<()>) -> Result<()> {
+    let mut failures = 0;
+    for path in paths {
+        match work(path).map_err(|error| error.context(path.display().to_string())) {
+            Err(error) if paths.len() == 1 || output::is_closed_pipe(&error) => return Err(error),
+            Err(error) => {
+                output::warn(format_args!("error: {error:#}"));
+                failures += 1;
+            }
+            Ok(()) => {}
+        }
+    }
+    ensure!(failures == 0, "{failures} of {} files failed", paths.len());
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! A recording, read a block at a time.
+
+use std::path::Path;
+
+use crate::roles::{Roles, assign};
+use crate::source::{Source, open_numbers};
+use crate::{Error, Options, Selection};
+
+/// What a recording's axis column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    /// Times.
+    Seconds,
+    /// Positions.
+    Metres,
+}
+
+/// Some rows of a recording.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    /// The sensors' samples, row after row; NaN where one is missing.
+    pub frames: Vec<f64>,
+    /// Each row's time or position; empty if there is no such column.
+    pub coordinates: Vec<f64>,
+}
+
+/// An open recording. All formats but MAT and Excel are streamed.
+pub struct Recording {
+    source: Source,
+    roles: Roles,
+    names: Vec<String>,
+    /// Rows that have been read but not handed out.
+    rows: Vec<f64>,
+}
+
+impl Recording {
+    /// Opens a file of any known format. `-` is standard input.
+    pub fn open(path: &Path, options: &Options, selection: &Selection) -> Result<Self, Error> {
+        let (mut source, mut rows) = (open_numbers(path, options)?, Vec::new());
+        if !source.columns.is_empty() {
+            (source.blocks)(&mut rows)?;
+        }
+        if rows.is_empty() {
+            return Err(Error::Unusable("it has no columns of numbers".into()));
+        }
+        let name = |(c, column): (usize, &crate::source::Column)| {
+            column.name.clone().filter(|name| !name.is_empty()).unwrap_or(format!("ch{}", c + 1))
+        };
+        let mut all: Vec<String> = Vec::new();
+        for name in source.columns.iter().enumerate().map(name) {
+            all.push(if all.contains(&name) { format!("{name} #{}", all.len() + 1) } else { name });
+        }
+        let mut roles = assign(&source.columns, &all, &rows, selection)?;
+        source.notes.append(&mut roles.notes);
+        Ok(Self {
+            names: roles.channels.iter().map(|&c| all[c].clone()).collect(),
+            source,
+            roles,
+            rows,
+        })
+    }
+
+    /// The sensors' names. One without a name is `ch` and its column's number.
+    pub fn channel_names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// What [`Block::coordinates`] holds, if anything.
+    pub fn coordinate(&self) -> Option<Coordinate> {
+        self.roles.axis.map(|axis| axis.1)
+    }
+
+    /// The time between rows, if the file's header gives it.
+    pub fn interval_s(&self) -> Option<f64> {
+        self.source.interval_s
+    }
+
+    /// How the file is being read, in words.
+    pub fn notes(&self) -> &[String] {
+        &self.source.notes
+    }
+
+    /// The next rows; `None` at the end.
+    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+        if self.rows.is_empty() {
+            (self.source.blocks)(&mut self.rows)?;
+        }
+        let mut block =
+            Block { frames: Vec::with_capacity(self.rows.len()), coordinates: Vec::new() };
+        for row in self.rows.chunks_exact(self.source.columns.len()) {
+            block.frames.extend(self.roles.channels.iter().map(|&c| row[c]));
+            block.coordinates.extend(self.roles.axis.map(|(c, _, unit)| row[c] * unit));
+        }
+        self.rows.clear();
+        Ok((!block.frames.is_empty()).then_some(block))
+    }
+}

@@ -1,0 +1,122 @@
+//! Which columns of a table are features, and how they become numbers.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::table::folded;
+use crate::{Error, Table};
+
+/// A text column with more different values than this is no category.
+const MAX_CATEGORIES: usize = 200;
+
+/// The features of a table. A model stores it, to read later tables in the same way.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Schema {
+    features: Vec<Feature>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Feature {
+    name: String,
+    /// Each has a column of 0 and 1. A number has none.
+    categories: Vec<String>,
+}
+
+impl Schema {
+    /// Takes every column but those in `except` and those that identify rows. The second result says
+    /// which were left out, and which are categories.
+    pub fn infer(table: &Table, except: &[usize]) -> Result<(Self, Vec<String>), Error> {
+        let (mut features, mut notes, rows) = (Vec::new(), Vec::new(), 0..table.rows());
+        if rows.is_empty() {
+            return Err(Error::Empty);
+        }
+        for (column, name) in
+            table.names().iter().enumerate().filter(|(column, _)| !except.contains(column))
+        {
+            let present = || rows.clone().filter(|&row| !table.is_missing(row, column));
+            let numeric = 2 * present().filter(|&row| table.looks_numeric(row, column)).count()
+                >= present().count();
+            let values: BTreeSet<String> = if numeric {
+                BTreeSet::new()
+            } else {
+                rows.clone().map(|row| table.key(row, column)).collect()
+            };
+            let step = |row: usize| {
+                Some(table.number(row, column).ok()? - table.number(row - 1, column).ok()?)
+            };
+            let counts_rows = numeric
+                && rows.len() >= 10
+                && rows.clone().skip(1).all(|row| step(row) == Some(1.0));
+            let words = folded(name).replace(['-', '.', ':'], " ");
+            let called_id = ["id", "index", "idx", "row", "serial", "#", "", "unnamed  0"]
+                .contains(&&*words)
+                || words.ends_with(" id")
+                || name.ends_with("ID") && name.contains(char::is_lowercase);
+            if present().next().is_none() && name.is_empty() {
+                continue;
+            } else if called_id
+                || counts_rows
+                || values.len() > MAX_CATEGORIES.min(rows.len() / 2).max(8)
+            {
+                notes.push(format!("column {name:?} left out, as it identifies rows"));
+            } else {
+                table.find(name)?;
+                notes.extend(
+                    (!numeric).then(|| format!("column {name:?} has {} categories", values.len())),
+                );
+                features
+                    .push(Feature { name: name.clone(), categories: values.into_iter().collect() });
+            }
+        }
+        if features.is_empty() {
+            return Err(Error::Unusable("no column is left to be a feature".into()));
+        }
+        Ok((Self { features }, notes))
+    }
+
+    /// The columns that it reads.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().map(|feature| feature.name.as_str())
+    }
+
+    /// The numbers in one encoded row.
+    pub fn width(&self) -> usize {
+        self.features.iter().map(|feature| feature.categories.len().max(1)).sum()
+    }
+
+    /// The table's features, row after row. Columns are matched by name.
+    pub fn encode(&self, table: &Table) -> Result<Vec<f64>, Error> {
+        let find = |name: &str| match table.find(name) {
+            Err(_) if table.sparse && name.parse::<usize>().is_ok() => Ok(None),
+            found => found.map(Some),
+        };
+        let columns: Vec<Option<usize>> = self.names().map(find).collect::<Result<_, _>>()?;
+        let mut values = Vec::new();
+        for row in 0..table.rows() {
+            for (Feature { categories, .. }, &column) in self.features.iter().zip(&columns) {
+                match column {
+                    None => values.push(0.0),
+                    Some(column) if categories.is_empty() => {
+                        values.push(table.number(row, column)?)
+                    }
+                    Some(column) => {
+                        let key = table.key(row, column);
+                        if !categories.contains(&key) {
+                            return Err(table.fault(
+                                row,
+                                column,
+                                format!(
+                                    "{key:?} didn't occur in training, which had {categories:?}"
+                                ),
+                            ));
+                        }
+                        values
+                            .extend(categories.iter().map(|category| f64::from(*category == key)));
+                    }
+                }
+            }
+        }
+        Ok(values)
+    }
+}
