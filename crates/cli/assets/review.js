@@ -13,7 +13,7 @@
   const channelsText = (/** @type {string[]} */ names) =>
     names.length > 1 && names.length === DATA.channels.length
       ? "all"
-      : names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+      : names.slice(0, 2).join(", ") + (names.length > 2 ? ` and ${names.length - 2} more` : "");
 
   /** Each column's title, and what it sorts by. @type {[string, ?((finding: Finding) => number | string)][]} */
   const COLUMNS = [

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cordscan_inspect::{
-    Axis, Error, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Span, UNKNOWN,
+    Axis, Error, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Span, TakeRows, UNKNOWN,
 };
 use cordscan_io::{self as io, Coordinate, Options, SampleType, Selection, Stretch};
 
@@ -149,7 +149,7 @@ impl Recording for Input {
         self.layout
     }
 
-    fn read(&self, take: &mut dyn FnMut(&[f64], &[f64]) -> Result<(), Error>) -> Result<(), Error> {
+    fn read(&self, take: TakeRows) -> Result<(), Error> {
         let source = |error: io::Error| Error::Source(error.into());
         let reopen =
             || io::Recording::open(&self.path, &self.options, &self.selection).map_err(source);

@@ -49,7 +49,7 @@ pub use findings::{Class, Finding, Inspection, NotAssessed, Place, Reason, Trace
 pub use inspector::{Inspector, inspect};
 pub use model::{EventClassifier, Learner, Model};
 pub use recording::{
-    Axis, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Samples, Span, UNKNOWN,
+    Axis, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Samples, Span, TakeRows, UNKNOWN,
 };
 pub use score::Score;
 pub use training::{Params, Trained};

@@ -110,6 +110,9 @@ impl Layout {
     }
 }
 
+/// Takes a block's samples, and its times or positions.
+pub type TakeRows<'a> = &'a mut dyn FnMut(&[f64], &[f64]) -> Result<(), Error>;
+
 /// A recording that can be read from its start, more than once.
 pub trait Recording {
     /// What its rows are.
@@ -117,7 +120,7 @@ pub trait Recording {
 
     /// Gives all rows to `take`, in blocks of any size: the samples row after row, with NaN for a
     /// missing one, and each row's time or position if the axis needs them.
-    fn read(&self, take: &mut dyn FnMut(&[f64], &[f64]) -> Result<(), Error>) -> Result<(), Error>;
+    fn read(&self, take: TakeRows) -> Result<(), Error>;
 }
 
 /// A recording in memory.
@@ -136,7 +139,7 @@ impl Recording for Samples {
         self.layout
     }
 
-    fn read(&self, take: &mut dyn FnMut(&[f64], &[f64]) -> Result<(), Error>) -> Result<(), Error> {
+    fn read(&self, take: TakeRows) -> Result<(), Error> {
         take(&self.frames, &self.coordinates)
     }
 }

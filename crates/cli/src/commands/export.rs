@@ -49,7 +49,7 @@ pub fn features(paths: &[PathBuf], window: Option<u32>, read: &Read) -> Result<(
 fn windows(
     input: &Input,
     length: usize,
-    write: &mut dyn FnMut(Range<usize>, &[f64]) -> csv::Result<()>,
+    write: &mut impl FnMut(Range<usize>, &[f64]) -> csv::Result<()>,
 ) -> Result<()> {
     let (mut channels, mut end) = (vec![Vec::new(); input.channels.len()], 0);
     input

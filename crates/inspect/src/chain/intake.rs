@@ -28,6 +28,7 @@ pub(crate) struct Stretch {
     /// What resampling has had to leave out or repair since the tile before.
     pub unplaced: Vec<Range<usize>>,
     pub spikes: usize,
+    pub periods: Vec<f64>,
 }
 
 impl Stretch {
@@ -150,7 +151,7 @@ impl Intake {
 
     fn condition(&mut self, Tile { start, core, mut columns }: Tile) -> Result<Stretch, Error> {
         let in_metres = self.layout.axis.unit() == Unit::Metres;
-        let (places, spikes) = match &mut self.motion {
+        let (places, (spikes, periods)) = match &mut self.motion {
             Some(motion) => {
                 let (coordinates, rows) =
                     (columns.pop().unwrap_or_default(), columns.pop().unwrap_or_default());
@@ -161,14 +162,14 @@ impl Intake {
                     step: motion.step,
                     in_metres,
                 };
-                (places, std::mem::take(&mut motion.spikes))
+                (places, std::mem::take(&mut motion.removed))
             }
             None => {
                 let step = self.layout.axis.step().unwrap_or(1.0);
                 let rows: Vec<f64> =
                     (start..start + columns[0].len()).map(|row| row as f64).collect();
                 let coordinates = rows.iter().map(|row| row * step).collect();
-                (Places { rows, coordinates, direction: 1.0, step, in_metres }, 0)
+                (Places { rows, coordinates, direction: 1.0, step, in_metres }, (0, Vec::new()))
             }
         };
         let unplaced = std::mem::take(&mut self.resampled.unplaced);
@@ -179,6 +180,7 @@ impl Intake {
             places,
             unplaced,
             spikes,
+            periods,
         })
     }
 }

@@ -117,7 +117,7 @@ impl Chain {
 
 impl Analysis {
     fn add(&mut self, stretch: Stretch) -> Result<(), Error> {
-        let Stretch { start, core, conditioned, places, unplaced, spikes } = &stretch;
+        let Stretch { start, core, conditioned, places, unplaced, spikes, periods } = &stretch;
         if let (None, Some(noise)) = (&self.gains, conditioned.noise()) {
             self.settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
             self.gains = Some(conditioned.gains());
@@ -126,9 +126,9 @@ impl Analysis {
         let own_spikes =
             channels.iter().flat_map(|channel| &channel.spikes).filter(|at| core.contains(at));
         self.found.spikes += spikes + own_spikes.count();
-        conditioned
-            .periods()
+        periods
             .iter()
+            .chain(conditioned.periods())
             .for_each(|period| self.found.note_period(period * places.step));
         self.found.not_assessed.extend(unplaced.iter().map(|rows| NotAssessed {
             place: Place { rows: rows.clone(), metres: None },

@@ -30,7 +30,8 @@ pub(super) struct Motion {
     finished: bool,
     pub direction: f64,
     pub step: f64,
-    pub spikes: usize,
+    /// The spikes and the periods, in rows, that have been taken out.
+    pub removed: (usize, Vec<f64>),
 }
 
 impl Motion {
@@ -48,7 +49,7 @@ impl Motion {
             finished: false,
             direction: 1.0,
             step: 1.0,
-            spikes: 0,
+            removed: (0, Vec::new()),
         })
     }
 
@@ -67,7 +68,9 @@ impl Motion {
             && let Some(mut tile) = self.queue.pop_front()
         {
             let coordinates = tile.columns.pop().unwrap_or_default();
-            self.spikes += clean(&mut tile, self.steady)?;
+            let (spikes, periods) = clean(&mut tile, self.steady)?;
+            self.removed.0 += spikes;
+            self.removed.1.extend(periods);
             let mut row = vec![0.0; self.layout.channels];
             for at in tile.core {
                 row.iter_mut().zip(&tile.columns).for_each(|(value, column)| *value = column[at]);
@@ -134,12 +137,15 @@ impl Motion {
     }
 }
 
-/// Takes out what resampling would disguise, and counts the spikes. It would smear a spike into a
+/// Takes out what resampling would disguise, and says what that was. It would smear a spike into a
 /// small defect and, unless the speed is `steady`, give the mains hum a wandering period.
-fn clean(tile: &mut Tile, steady: bool) -> Result<usize, Error> {
+fn clean(tile: &mut Tile, steady: bool) -> Result<(usize, Vec<f64>), Error> {
     let count = |spikes: &[usize]| spikes.iter().filter(|at| tile.core.contains(at)).count();
     if steady {
-        return Ok(tile.columns.iter_mut().map(|column| count(&remove_spikes(column))).sum());
+        return Ok((
+            tile.columns.iter_mut().map(|column| count(&remove_spikes(column))).sum(),
+            Vec::new(),
+        ));
     }
     let conditioned = Conditioned::new(tile.columns.clone())?;
     for (column, channel) in tile.columns.iter_mut().zip(conditioned.channels()) {
@@ -152,7 +158,8 @@ fn clean(tile: &mut Tile, steady: bool) -> Result<usize, Error> {
             });
         }
     }
-    Ok(conditioned.channels().iter().map(|channel| count(&channel.spikes)).sum())
+    let spikes = conditioned.channels().iter().map(|channel| count(&channel.spikes)).sum();
+    Ok((spikes, conditioned.periods().to_vec()))
 }
 
 /// The step from row to row, if the rows keep to it but for rounding.

@@ -9,6 +9,7 @@ use crate::Error;
 
 /// How to learn classes from features.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "there is one per training run")]
 pub enum Learner {
     /// An SVM with balanced classes on the features' linear discriminants. It needs no search, and
     /// expects features that are logarithms, as the default ones are.

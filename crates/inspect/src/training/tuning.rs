@@ -11,6 +11,8 @@ use crate::Error;
 
 /// How many false or split findings are as bad as one defect missed.
 const MISS: usize = 5;
+/// How many a scale must cause to be given up: what only it would see may just not have occurred yet.
+const DROPPED_SCALE: usize = 4;
 /// Below the default, as training has shown that this instrument gives no false calls there.
 const PREFERRED_THRESHOLD: f64 = 7.5;
 /// Labels that leave out the small defects mustn't make a model deaf to them.
@@ -22,7 +24,8 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
             let score = survey.score(detector)?;
             Ok(MISS * score.missed(survey.labels).count() + score.false_calls + score.splits)
         };
-        surveys.iter().map(of).sum()
+        let dropped = usize::from(detector.finest_scale + SCALES - 1 - detector.coarsest_scale);
+        Ok(DROPPED_SCALE * dropped + surveys.iter().map(of).sum::<Result<usize, Error>>()?)
     };
     let thresholds: Vec<f64> = (0..)
         .map(|step| LEAST_THRESHOLD + 0.25 * f64::from(step))
@@ -45,7 +48,6 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
         let (low, high) = cheapest(&gaps, |merge_gap| cost(Detector { merge_gap, ..best }))?;
         best.merge_gap = roomy_gap(low, high, default.merge_gap);
 
-        // A scale is given up only where that does better: what it would see may just not have occurred.
         let scales: Vec<u8> = (0..=best.coarsest_scale).collect();
         best.finest_scale =
             cheapest(&scales, |finest_scale| cost(Detector { finest_scale, ..best }))?.0;

@@ -61,7 +61,7 @@ pub(super) fn find(samples: &[f64]) -> (Vec<Fault>, f64) {
             {
                 (FaultKind::Dead, !survey.quiet)
             }
-            () if at_limit && run.len() as f64 >= (2.9 * repetition).min(24.0) => {
+            () if at_limit && run.len() as f64 >= (3.9 * repetition).min(24.0) => {
                 (FaultKind::Clipped, false)
             }
             () => continue,

@@ -13,8 +13,11 @@ use crate::results::{Axis, Figure, Section, Spread, Table};
 
 const LENGTH: usize = 2048;
 
-/// The strongest channel around each defect: its class, as it is, and with noise that swells and fades.
-fn examples(asset: Asset, run: Run, seed: u64) -> Result<Vec<(String, Vec<f64>, Vec<f64>)>> {
+/// A class, and a signal as it is and with noise that swells and fades.
+type Example = (String, Vec<f64>, Vec<f64>);
+
+/// The strongest channel around each defect.
+fn examples(asset: Asset, run: Run, seed: u64) -> Result<Vec<Example>> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let example = |window: &Simulated| {
         let clean = window.strongest();

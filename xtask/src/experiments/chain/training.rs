@@ -30,7 +30,8 @@ fn assess<'a>(
 pub fn whole_chain(inputs: &Inputs) -> Result<Section> {
     let mut section = Section::new(
         "Trained on two simulated recordings with about 120 defects in all, and run on a third. An \
-         unknown finding counts as a wrong class. In the last table, one class at a time is missing \
+         unknown finding counts as a wrong class. The accuracies come from one training draw, and move by several points with --seed, so no \
+         ranking follows from one run. In the last table, one class at a time is missing \
          from the training belts.",
     );
     let seeds = [0, 1, 2].map(|index| inputs.seed_for(index));
