@@ -58,6 +58,11 @@ impl<'a> Survey<'a> {
         self.tiles.push((detect::peaks(&conditioned), start, core));
     }
 
+    /// The samples of its longest label.
+    pub fn longest_label(&self) -> usize {
+        self.spans.iter().flatten().map(Range::len).max().unwrap_or(0)
+    }
+
     /// What this detector would make of the recording.
     pub fn score(&self, detector: Detector) -> Result<Score, Error> {
         let (mut grouper, mut events) = (Grouper::new(detector, self.channels)?, Vec::new());

@@ -37,6 +37,14 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
         .take_while(|&gap| gap <= LONGEST_EVENT / 4)
         .collect();
 
+    let longest = surveys.iter().map(Survey::longest_label).max().unwrap_or(0);
+    // Up to four times the gap that is needed, as far as that keeps clear of joining neighbours. No
+    // gap within an event comes near the whole length of the longest.
+    let roomy_gap = |needed: usize, most: usize, least: usize| {
+        let roomy = (needed * most).isqrt().min(4 * needed).min(needed.max(longest * 3 / 5));
+        roomy.max(least).min(needed.midpoint(most))
+    };
+
     let mut best = default;
     for pass in 0..2 {
         let (low, high) =
@@ -75,9 +83,4 @@ fn cheapest<T: Copy + Sync>(
         .map(|(&value, _)| value)
         .collect();
     Ok((best[0], best[best.len() - 1]))
-}
-
-/// Up to four times the gap that is needed, as far as that keeps clear of joining neighbours.
-fn roomy_gap(needed: usize, most: usize, least: usize) -> usize {
-    (needed * most).isqrt().min(4 * needed).max(least).min(needed.midpoint(most))
 }
