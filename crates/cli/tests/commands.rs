@@ -289,11 +289,15 @@ fn findings_named_in_the_browser_train_the_next_model() {
     folder.run("train <b>first.csv --out belt.model");
     folder.run("simulate belt --out next.csv --seed 2 --length 60m");
     let result = folder.json("inspect next.csv --model belt.model");
-    let joints = result["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|f| f["class"] == "=joint, \"old\"")
-        .count();
-    assert_eq!(joints, folder.read("next.labels.csv").matches("splice").count());
+    // Simulated splices can be closer together than one is long, and are then one finding.
+    let findings = result["findings"].as_array().unwrap();
+    for label in folder.read("next.labels.csv").lines().skip(1) {
+        let rows: Vec<u64> = label.split(',').take(2).map(|cell| cell.parse().unwrap()).collect();
+        let middle = Some(rows[0].midpoint(rows[1]));
+        let in_a_joint = findings.iter().any(|f| {
+            let inside = (f["start_sample"].as_u64()..f["end_sample"].as_u64()).contains(&middle);
+            inside && f["class"] == "=joint, \"old\""
+        });
+        assert_eq!(in_a_joint, label.ends_with("splice"), "{label}");
+    }
 }
