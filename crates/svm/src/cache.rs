@@ -13,16 +13,17 @@ pub(crate) struct Cache<T> {
     row_blocks: usize,
     capacity: usize,
     hand: usize,
-    /// The sample asked for last. It is never evicted, because SMO needs two rows at once.
-    latest: usize,
+    /// Counts the requests.
+    clock: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Slot {
     page: usize,
     first_block: usize,
     sample: usize,
     used: bool,
+    asked_at: usize,
 }
 
 impl<T: Real> Cache<T> {
@@ -31,16 +32,14 @@ impl<T: Real> Cache<T> {
         let row_blocks = samples.div_ceil(LANES);
         let capacity =
             (budget_bytes / (row_blocks * size_of::<Block<T>>())).clamp(2, samples.max(2));
-        let slot_of = vec![None; samples];
-        Self {
-            pages: Vec::new(),
-            slots: Vec::new(),
-            slot_of,
-            row_blocks,
-            capacity,
-            hand: 0,
-            latest: 0,
-        }
+        let (pages, slots, slot_of) =
+            (Vec::new(), Vec::with_capacity(capacity.min(128)), vec![None; samples]);
+        Self { pages, slots, slot_of, row_blocks, capacity, hand: 0, clock: 0 }
+    }
+
+    /// The most rows that it holds.
+    pub fn capacity(&self) -> usize {
+        self.capacity
     }
 
     pub fn bytes(&self) -> usize {
@@ -53,28 +52,52 @@ impl<T: Real> Cache<T> {
         self.slot_of.fill(None);
     }
 
+    /// A row that was asked for, and has been kept.
     #[inline]
-    pub fn get(&self, sample: usize) -> Option<&[Block<T>]> {
-        let slot = self.slots[self.slot_of[sample]? as usize];
-        Some(&self.pages[slot.page][slot.first_block..][..self.row_blocks])
+    pub fn row(&self, sample: usize) -> &[Block<T>] {
+        let slot = self.slots[self.slot_of[sample].expect("the row is kept") as usize];
+        &self.pages[slot.page][slot.first_block..][..self.row_blocks]
     }
 
-    /// Makes sure that a row is there, calling `fill` if it wasn't.
+    /// Makes room for a row, and returns it if it has to be filled. The row asked for before stays,
+    /// because SMO needs two at once.
     #[inline]
-    pub fn fetch(&mut self, sample: usize, fill: impl FnOnce(&mut [Block<T>])) {
-        match self.slot_of[sample] {
-            Some(slot) => self.slots[slot as usize].used = true,
-            None => fill(self.make_room(sample)),
+    pub fn ask(&mut self, sample: usize) -> Option<&mut [Block<T>]> {
+        let slot = self.claim(sample, self.clock).map(|index| self.slots[index])?;
+        Some(&mut self.pages[slot.page][slot.first_block..][..self.row_blocks])
+    }
+
+    /// Makes room for up to [`Cache::capacity`] rows, and returns those that have to be filled.
+    pub fn ask_all(
+        &mut self,
+        samples: impl ExactSizeIterator<Item = usize>,
+    ) -> (Vec<usize>, Vec<&mut [Block<T>]>) {
+        let (first, mut fresh) = (self.clock + 1, Vec::with_capacity(samples.len()));
+        fresh.extend(samples.filter_map(|sample| self.claim(sample, first)));
+        fresh.sort_unstable();
+        let mut all = self.pages.iter_mut().flat_map(|page| page.chunks_exact_mut(self.row_blocks));
+        let (mut rows, mut next) = (Vec::with_capacity(fresh.len()), 0);
+        for index in &mut fresh {
+            rows.extend(all.nth(*index - next));
+            (next, *index) = (*index + 1, self.slots[*index].sample);
         }
-        self.latest = sample;
+        (fresh, rows)
     }
 
-    fn make_room(&mut self, sample: usize) -> &mut [Block<T>] {
-        let index = if self.slots.len() < self.capacity { self.add_slot() } else { self.evict() };
+    /// Gives a sample a slot, and returns it if it is new. Rows asked for from `keep_from` on stay.
+    #[inline]
+    fn claim(&mut self, sample: usize, keep_from: usize) -> Option<usize> {
+        let known = self.slot_of[sample].map(|index| index as usize);
+        let index = match known {
+            Some(index) => index,
+            None if self.slots.len() < self.capacity => self.add_slot(),
+            None => self.evict(keep_from),
+        };
+        self.clock += 1;
         self.slot_of[sample] = Some(index as u32);
         let slot = &mut self.slots[index];
-        slot.sample = sample;
-        &mut self.pages[slot.page][slot.first_block..][..self.row_blocks]
+        (slot.sample, slot.used, slot.asked_at) = (sample, known.is_some(), self.clock);
+        known.is_none().then_some(index)
     }
 
     fn add_slot(&mut self) -> usize {
@@ -86,15 +109,15 @@ impl<T: Real> Cache<T> {
         let page = self.pages.len() - 1;
         let first_block = self.pages[page].len();
         self.pages[page].resize(first_block + self.row_blocks, Block::splat(0.0));
-        self.slots.push(Slot { page, first_block, sample: 0, used: false });
+        self.slots.push(Slot { page, first_block, ..Slot::default() });
         self.slots.len() - 1
     }
 
-    fn evict(&mut self) -> usize {
+    fn evict(&mut self, keep_from: usize) -> usize {
         loop {
             self.hand = (self.hand + 1) % self.slots.len();
             let slot = &mut self.slots[self.hand];
-            if !std::mem::take(&mut slot.used) && slot.sample != self.latest {
+            if !std::mem::take(&mut slot.used) && slot.asked_at < keep_from {
                 self.slot_of[slot.sample] = None;
                 return self.hand;
             }

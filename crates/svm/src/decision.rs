@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Block, LANES, Real};
-use crate::points::{Frame, Points};
+use crate::points::{Frame, Placed, Points};
 use crate::solver::rounding_error;
 use crate::{Kernel, Member, Solution};
 
@@ -19,10 +19,12 @@ use crate::{Kernel, Member, Solution};
 pub struct DecisionFunctions {
     stored: Stored,
     frame: Frame,
-    /// The support vectors in the frame's coordinates, row after row.
+    /// The support vectors in the frame's coordinates.
     vectors: Vectors,
-    /// For each support vector, the functions that use it and its coefficient in each.
-    uses: Vec<Vec<(usize, f64)>>,
+    /// The functions that use each support vector, and its coefficient in each; vector after vector.
+    uses: Vec<(usize, f64)>,
+    /// Where each support vector's uses start, and where the last one's end.
+    first_use: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,8 +44,8 @@ struct Function {
 
 #[derive(Clone, Debug)]
 enum Vectors {
-    Single(Vec<f32>),
-    Double(Vec<f64>),
+    Single(Placed<f32>),
+    Double(Placed<f64>),
 }
 
 impl DecisionFunctions {
@@ -56,12 +58,15 @@ impl DecisionFunctions {
         tolerance: f64,
     ) -> Result<Self, Error> {
         let (mut kernel, mut functions) = (None, Vec::new());
-        let (mut rows, mut place_of) = (Vec::new(), vec![None; training.rows()]);
+        let (mut rows, mut place_of) =
+            (Vec::with_capacity(training.rows()), vec![None; training.rows()]);
         for (members, solution) in solved {
             let same = *kernel.get_or_insert(solution.kernel) == solution.kernel;
             Error::check_stored(same, "the solutions have different kernels")?;
             Error::check_length("coefficients", members.len(), solution.coefficients.len())?;
-            let mut terms = Vec::new();
+            let mut terms = Vec::with_capacity(
+                solution.coefficients.iter().filter(|&&beta| beta != 0.0).count(),
+            );
             for (member, &beta) in members.iter().zip(&solution.coefficients) {
                 if beta != 0.0 {
                     Error::check_indices("row", &[member.row], training.rows())?;
@@ -141,7 +146,7 @@ impl DecisionFunctions {
     fn sums<T: Real>(
         &self,
         level: Level,
-        vectors: &[T],
+        vectors: &Placed<T>,
         rows: std::slice::ChunksExact<f64>,
     ) -> Vec<Block<f64>> {
         let points = Points::<T>::new(&self.frame, rows);
@@ -154,19 +159,25 @@ impl DecisionFunctions {
     fn add_terms<S: Simd, T: Real>(
         &self,
         simd: S,
-        vectors: &[T],
+        vectors: &Placed<T>,
         points: &Points<T>,
         sums: &mut [Block<f64>],
     ) {
-        let kernel = self.kernel();
-        for (vector, uses) in vectors.chunks_exact(self.support_vectors().columns()).zip(&self.uses)
-        {
-            let mut values = points.arguments(simd, kernel.is_radial(), vector, 0);
-            kernel.apply(simd, &mut values);
-            for &(function, coefficient) in uses {
-                values.add_scaled_to(coefficient, &mut sums[function]);
-            }
-        }
+        points.kernels(
+            simd,
+            self.kernel(),
+            vectors,
+            0,
+            #[inline(always)]
+            |vector, values| {
+                let values = values.widened();
+                for &(function, coefficient) in
+                    &self.uses[self.first_use[vector]..self.first_use[vector + 1]]
+                {
+                    sums[function].add_scaled(simd, coefficient, &values);
+                }
+            },
+        );
     }
 }
 
@@ -179,16 +190,25 @@ impl TryFrom<Stored> for DecisionFunctions {
         Error::check_stored(*kernel != Kernel::Auto, "the kernel has no gamma")?;
         // This also bounds the frame's size by that of the stored data.
         Error::check_stored(support_vectors.rows() > 0, "there is no support vector")?;
-        let mut uses = vec![Vec::new(); support_vectors.rows()];
-        for (index, function) in functions.iter().enumerate() {
+        let mut first_use = vec![0; support_vectors.rows() + 1];
+        for function in functions {
             Error::check_stored(function.bias.is_finite(), "a bias is not finite")?;
             for &(vector, coefficient) in &function.terms {
-                let sound = vector < uses.len() && coefficient.is_finite();
+                let sound = vector < support_vectors.rows() && coefficient.is_finite();
                 Error::check_stored(
                     sound,
                     "a term has no support vector or no finite coefficient",
                 )?;
-                uses[vector].push((index, coefficient));
+                first_use[vector] += 1;
+            }
+        }
+        // A counting sort, which fills each vector's place from its end.
+        (1..first_use.len()).for_each(|vector| first_use[vector] += first_use[vector - 1]);
+        let mut uses = vec![(0, 0.0); first_use[support_vectors.rows()]];
+        for (index, function) in functions.iter().enumerate() {
+            for &(vector, coefficient) in &function.terms {
+                first_use[vector] -= 1;
+                uses[first_use[vector]] = (index, coefficient);
             }
         }
 
@@ -199,13 +219,12 @@ impl TryFrom<Stored> for DecisionFunctions {
                 rounding_error::<f32>(magnitude, function.terms.iter().map(|term| term.1))
                     <= *tolerance
             });
-        let placed = support_vectors.iter().flat_map(|row| frame.place(row));
         let vectors = if single_will_do {
-            Vectors::Single(placed.map(f32::from_f64).collect())
+            Vectors::Single(Placed::new(&frame, support_vectors.iter()))
         } else {
-            Vectors::Double(placed.collect())
+            Vectors::Double(Placed::new(&frame, support_vectors.iter()))
         };
-        Ok(Self { stored, frame, vectors, uses })
+        Ok(Self { stored, frame, vectors, uses, first_use })
     }
 }
 

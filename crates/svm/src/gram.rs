@@ -6,10 +6,12 @@ use rayon::prelude::*;
 use crate::lanes::{Block, LANES, Real};
 use crate::{Error, Kernel};
 
-/// A precomputed n × n matrix that kernel rows are read from. It takes 8n² bytes.
+/// A precomputed n × n matrix that kernel rows are read from. It takes 12n² bytes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gram {
     values: Matrix,
+    /// The values as shares of the largest. Reading them is much of a small solve, and these are shorter.
+    shares: Vec<f32>,
     holds_distances: bool,
     largest: f64,
 }
@@ -48,7 +50,13 @@ impl Gram {
 
     fn of(values: Matrix, holds_distances: bool) -> Self {
         let largest = values.values().iter().fold(0.0, |most: f64, value| most.max(value.abs()));
-        Self { values, holds_distances, largest }
+        let share = |value: &f64| (value / largest.max(f64::MIN_POSITIVE)) as f32;
+        Self {
+            shares: values.values().iter().map(share).collect(),
+            values,
+            holds_distances,
+            largest,
+        }
     }
 
     /// The number of samples.
@@ -91,31 +99,28 @@ impl<'a> GramPart<'a> {
         self.gram.row(self.rows[sample])[self.rows[sample]]
     }
 
-    /// Writes γ × the entries between one sample and each group from `first` on.
+    /// Writes γ × the entries between one sample and all.
     #[inline(always)]
-    pub fn arguments<T: Real>(
-        &self,
-        gamma: f64,
-        sample: usize,
-        first: usize,
-        out: &mut [Block<T>],
-    ) {
-        let values = self.gram.row(self.rows[sample]);
-        let groups = self.rows.chunks(LANES).zip(&self.consecutive).skip(first);
+    pub fn arguments<T: Real>(&self, gamma: f64, sample: usize, out: &mut [Block<T>]) {
+        let Gram { values, shares, largest, .. } = self.gram;
+        let first = self.rows[sample] * values.rows();
+        match size_of::<T>() == size_of::<f32>() {
+            true => self.pick(&shares[first..], T::from_f64(gamma * largest), out),
+            false => self.pick(&values.values()[first..], T::from_f64(gamma), out),
+        }
+    }
+
+    /// Lanes past the last sample get other entries of the matrix, or 0.
+    #[inline(always)]
+    fn pick<T: Real, U: Real>(&self, values: &[U], factor: T, out: &mut [Block<T>]) {
+        let scaled = |value: U| T::from_f64(value.to_f64()) * factor;
+        let groups = self.rows.chunks(LANES).zip(&self.consecutive);
         for (block, (rows, &consecutive)) in out.iter_mut().zip(groups) {
-            if let (true, Some(values)) = (consecutive, values[rows[0]..].first_chunk::<LANES>()) {
-                block
-                    .0
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(out, value)| *out = T::from_f64(gamma * value));
+            if let (true, Some(&run)) = (consecutive, values[rows[0]..].first_chunk::<LANES>()) {
+                block.0.iter_mut().zip(run).for_each(|(out, value)| *out = scaled(value));
             } else {
                 *block = Block::splat(0.0);
-                block
-                    .0
-                    .iter_mut()
-                    .zip(rows)
-                    .for_each(|(out, &row)| *out = T::from_f64(gamma * values[row]));
+                block.0.iter_mut().zip(rows).for_each(|(out, &row)| *out = scaled(values[row]));
             }
         }
     }

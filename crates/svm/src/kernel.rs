@@ -4,7 +4,7 @@ use cordscan_core::{Matrix, OutOfRange};
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::{Block, Real, exp_m1};
+use crate::lanes::{Block, Quad, Real, decay_m1, splat};
 
 /// The similarity K(x, y) of two samples, with LIBSVM's parameters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,28 +78,46 @@ impl Kernel {
     /// RBF gives K − 1. The coefficients of a solution sum to 0, so the constant changes nothing,
     /// and at a small γ the digits that tell samples apart aren't lost beside a leading 1.
     #[inline(always)]
-    pub(crate) fn apply<S: Simd, T: Real>(self, simd: S, block: &mut Block<T>) {
-        for k in Block::<T>::vectors::<S>() {
-            let x = block.load(simd, k);
-            let value = match self {
-                Self::Linear => x,
-                Self::Auto | Self::Rbf { .. } => exp_m1::<S, T>(simd, -x),
-                Self::Polynomial { degree, coef0, .. } => {
-                    let base = x + T::from_f64(coef0);
-                    let mut power = base;
-                    for _ in 1..degree {
-                        power *= base;
-                    }
-                    power
+    pub(crate) fn apply<S: Simd, T: Real>(self, simd: S, blocks: &mut [Block<T>]) {
+        for block in blocks {
+            for quad in Block::<T>::quads::<S>() {
+                let mut x = [splat::<S, T>(simd, 0.0); 4];
+                for (x, k) in x.iter_mut().zip(quad.clone()) {
+                    *x = block.load(simd, k);
                 }
-                Self::Sigmoid { coef0, .. } => {
-                    let x = x + T::from_f64(coef0);
-                    let e = exp_m1::<S, T>(simd, x.abs() * T::from_f64(-2.0));
-                    (e / (e + T::from_f64(2.0))).copysign(x)
+                for (value, k) in self.of_quad::<S, T>(simd, x).into_iter().zip(quad) {
+                    block.store::<S>(k, value);
                 }
-            };
-            block.store::<S>(k, value);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn of_quad<S: Simd, T: Real>(self, simd: S, mut x: Quad<S, T>) -> Quad<S, T> {
+        match self {
+            Self::Linear => {}
+            Self::Auto | Self::Rbf { .. } => x = decay_m1::<S, T>(simd, x),
+            Self::Polynomial { degree, coef0, .. } => {
+                for x in &mut x {
+                    let base = *x + T::from_f64(coef0);
+                    *x = base;
+                    for _ in 1..degree {
+                        *x *= base;
+                    }
+                }
+            }
+            Self::Sigmoid { coef0, .. } => {
+                let mut exponents = x;
+                for (x, exponent) in x.iter_mut().zip(&mut exponents) {
+                    *x += T::from_f64(coef0);
+                    *exponent = x.abs() * T::from_f64(2.0);
+                }
+                for (x, e) in x.iter_mut().zip(decay_m1::<S, T>(simd, exponents)) {
+                    *x = (e / (e + T::from_f64(2.0))).copysign(*x);
+                }
+            }
+        }
+        x
     }
 
     /// The size that rounding errors in its values are relative to, when no sample's γ‖x‖² passes

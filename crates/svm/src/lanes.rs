@@ -4,6 +4,7 @@
 //! the instruction set of the `dispatch!` above it.
 
 use std::f64::consts::{LN_2, LOG2_E};
+use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::SimdFloatElement;
@@ -13,14 +14,14 @@ use fearless_simd::prelude::*;
 pub(crate) const LANES: usize = 32;
 
 /// The float type that a solve or a prediction works in.
-pub(crate) trait Real: SimdFloatElement + PartialOrd + Send + Sync {
+pub(crate) trait Real: SimdFloatElement + PartialOrd + Send + Sync + 'static {
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     /// The largest relative error of one rounding.
     const ROUNDING: f64;
     /// Kernel magnitudes beyond this, or below its inverse, leave no room to square and sum.
     const RANGE: f64;
-    /// The terms of the series for eʳ − 1 that reach full precision at |r| ≤ ln(2)/2.
-    const EXP_TERMS: usize;
+    /// The series for (eʳ − 1)/r, highest power first, to full precision at |r| ≤ ln(2)/2.
+    const SERIES: &[Self];
 
     fn from_f64(value: f64) -> Self;
     fn to_f64(self) -> f64;
@@ -32,7 +33,8 @@ impl Real for f32 {
     type Vector<S: Simd> = S::f32s;
     const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
     const RANGE: f64 = 1e12;
-    const EXP_TERMS: usize = 7;
+    // Seven terms of Taylor's, with the last folded into the others by Chebyshev's economisation.
+    const SERIES: &[Self] = &[1.0 / 720.0, 0.0083691, 1.0 / 24.0, 0.16666506, 0.5, 1.0];
 
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
@@ -54,7 +56,14 @@ impl Real for f64 {
     type Vector<S: Simd> = S::f64s;
     const ROUNDING: f64 = f64::EPSILON / 2.0;
     const RANGE: f64 = 1e140;
-    const EXP_TERMS: usize = 13;
+    const SERIES: &[Self] = &{
+        let (mut inverse_factorials, mut n) = ([1.0; 13], 2);
+        while n <= 13 {
+            inverse_factorials[13 - n] = inverse_factorials[14 - n] / n as f64;
+            n += 1;
+        }
+        inverse_factorials
+    };
 
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
@@ -71,6 +80,9 @@ impl Real for f64 {
         S::f64s::from_bits((shifted.to_bits() << 52) + 1_f64.to_bits())
     }
 }
+
+/// Vectors that are worked on in turn, so that no instruction waits for the one before.
+pub(crate) type Quad<S, T> = [<T as Real>::Vector<S>; 4];
 
 /// One value for each of 32 samples, aligned to a cache line.
 #[derive(Clone, Copy, Debug)]
@@ -92,10 +104,25 @@ impl<T: Real> Block<T> {
         blocks
     }
 
+    /// The first `count` values.
+    pub fn unpack(blocks: &[Self], count: usize) -> Vec<T> {
+        let mut values = Vec::with_capacity(blocks.len() * LANES);
+        blocks.iter().for_each(|block| values.extend_from_slice(&block.0));
+        values.truncate(count);
+        values
+    }
+
     /// The indices that [`Block::load`] and [`Block::store`] take.
     #[inline(always)]
     pub fn vectors<S: Simd>() -> Range<usize> {
         0..LANES / T::Vector::<S>::LEN
+    }
+
+    /// The same indices, as those of each [`Quad`]. With wide vectors a block fills only part of one.
+    #[inline(always)]
+    pub fn quads<S: Simd>() -> impl Iterator<Item = Range<usize>> {
+        let size = Self::vectors::<S>().len().min(4);
+        (0..Self::vectors::<S>().len() / size).map(move |quad| quad * size..(quad + 1) * size)
     }
 
     #[inline(always)]
@@ -110,11 +137,21 @@ impl<T: Real> Block<T> {
         vector.store_slice(&mut self.0[k * width..][..width]);
     }
 
-    /// `sums += factor × self`, in `f64` whatever `T` is.
     #[inline(always)]
-    pub fn add_scaled_to(&self, factor: f64, sums: &mut Block<f64>) {
+    pub fn widened(&self) -> Block<f64> {
+        let mut wide = Block::splat(0.0);
         for lane in 0..LANES {
-            sums.0[lane] += factor * self.0[lane].to_f64();
+            wide.0[lane] = self.0[lane].to_f64();
+        }
+        wide
+    }
+
+    /// self += factor × other
+    #[inline(always)]
+    pub fn add_scaled<S: Simd>(&mut self, simd: S, factor: f64, other: &Self) {
+        let factor = splat::<S, T>(simd, factor);
+        for k in Self::vectors::<S>() {
+            self.store::<S>(k, other.load(simd, k).mul_add(factor, self.load(simd, k)));
         }
     }
 }
@@ -135,30 +172,29 @@ pub(crate) fn splat<S: Simd, T: Real>(simd: S, value: f64) -> T::Vector<S> {
     T::Vector::<S>::splat(simd, T::from_f64(value))
 }
 
-/// 1/1!, 1/2!, 1/3!, …
-const INVERSE_FACTORIALS: [f64; 13] = {
-    let (mut table, mut n) = ([1.0; 13], 1);
-    while n < table.len() {
-        table[n] = table[n - 1] / (n + 1) as f64;
-        n += 1;
-    }
-    table
-};
-
-/// eˣ − 1 for x ≤ 0, as 2ⁿ(eʳ − 1) + (2ⁿ − 1) with x = n ln 2 + r.
+/// e⁻ˣ − 1 for x ≥ 0, as 2ⁿ(eʳ − 1) + (2ⁿ − 1) with −x = n ln 2 + r.
 #[inline(always)]
-pub(crate) fn exp_m1<S: Simd, T: Real>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
-    // Below −40 the result is −1 in either type.
-    let x = x.max(splat::<S, T>(simd, -40.0));
+pub(crate) fn decay_m1<S: Simd, T: Real>(simd: S, mut x: Quad<S, T>) -> Quad<S, T> {
     let shift = splat::<S, T>(simd, 0.75 / T::ROUNDING);
-    let shifted = x.mul_add(splat::<S, T>(simd, LOG2_E), shift);
-    let r = (shifted - shift).mul_add(splat::<S, T>(simd, -LN_2), x);
-    let mut series = splat::<S, T>(simd, INVERSE_FACTORIALS[T::EXP_TERMS - 1]);
-    for term in (0..T::EXP_TERMS - 1).rev() {
-        series = series.mul_add(r, splat::<S, T>(simd, INVERSE_FACTORIALS[term]));
+    let (mut r, mut power) = (x, x);
+    for k in 0..4 {
+        // Beyond 40 the result is −1 in either type.
+        let x = x[k].min(splat::<S, T>(simd, 40.0));
+        let shifted = x.mul_add(splat::<S, T>(simd, -LOG2_E), shift);
+        r[k] = (shift - shifted).mul_sub(splat::<S, T>(simd, LN_2), x);
+        power[k] = T::exp2::<S>(shifted);
     }
-    let power = T::exp2::<S>(shifted);
-    power.mul_add(series * r, power - T::from_f64(1.0))
+    let mut series = [T::Vector::<S>::splat(simd, T::SERIES[0]); 4];
+    // Unrolled, this loop is reordered into four chains one after another, which is slower.
+    for &factor in black_box(&T::SERIES[1..]) {
+        for k in 0..4 {
+            series[k] = series[k].mul_add(r[k], T::Vector::<S>::splat(simd, factor));
+        }
+    }
+    for k in 0..4 {
+        x[k] = power[k].mul_add(series[k] * r[k], power[k] - T::from_f64(1.0));
+    }
+    x
 }
 
 /// The instruction sets that this CPU runs, down to plain scalar code.
@@ -174,13 +210,15 @@ mod tests {
 
     use super::*;
 
-    fn check_exp_m1<T: Real>() {
+    fn check_decay_m1<T: Real>() {
         let small = (0..300).map(|step| 0.8_f64.powi(step));
         let wide = (0..5000).map(|step| f64::from(step) / 97.0);
         for x in small.chain(wide).chain([1e30, f64::INFINITY]) {
             let x = T::from_f64(-x).to_f64();
             for level in test_levels() {
-                let got = dispatch!(level, s => exp_m1::<_, T>(s, splat::<_, T>(s, x))[0]).to_f64();
+                let got =
+                    dispatch!(level, s => decay_m1::<_, T>(s, [splat::<_, T>(s, -x); 4])[3][0])
+                        .to_f64();
                 let error = (got - x.exp_m1()).abs();
                 assert!(error <= 4.0 * T::ROUNDING * x.exp_m1().abs(), "{x}: off by {error}");
             }
@@ -188,8 +226,8 @@ mod tests {
     }
 
     #[test]
-    fn exp_m1_is_within_two_units_in_the_last_place() {
-        check_exp_m1::<f32>();
-        check_exp_m1::<f64>();
+    fn decay_m1_is_within_two_units_in_the_last_place() {
+        check_decay_m1::<f32>();
+        check_decay_m1::<f64>();
     }
 }

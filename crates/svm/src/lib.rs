@@ -28,6 +28,7 @@
 
 mod cache;
 mod decision;
+mod descent;
 mod dual;
 mod error;
 mod gram;

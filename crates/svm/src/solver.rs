@@ -1,25 +1,23 @@
-//! Drives SMO in rounds, and decides when it is done.
+//! Sets up a solve, chooses its float type, and decides when it is done.
 //!
-//! SMO's own gradient gathers rounding errors and covers only the samples that shrinking kept. So
-//! after each round the gradient of every sample is brought up to date in `f64`, and only that
-//! gradient decides convergence and the next round's samples. Rounds grow geometrically, which keeps
-//! the cost of this small.
+//! SMO's own gradient gathers rounding errors and covers only some samples. So after each round of
+//! the [`Descent`] the gradient of every sample is brought up to date in `f64`, and only that
+//! gradient decides convergence.
 
 use cordscan_core::OutOfRange;
 use fearless_simd::Level;
 
+use crate::descent::Descent;
 use crate::dual::{self, Gap, Variable};
 use crate::gram::GramPart;
-use crate::lanes::{Real, lane};
+use crate::lanes::Real;
 use crate::points::{Frame, Points};
 use crate::rows::{Rows, Source};
-use crate::smo::{self, Limits};
+use crate::smo::Limits;
 use crate::{Error, Gram, Kernel, Matrix, Outcome, Params, Problem, Samples, Solution, Stop};
 
 /// The most members of one problem.
 const MAX_MEMBERS: usize = 100_000_000;
-/// The iterations of the shortest round.
-const FIRST_ROUND: u64 = 1000;
 
 impl Params {
     /// Solves one two-class problem.
@@ -58,7 +56,8 @@ impl Params {
             stop = solver.run::<f64>(false);
         }
 
-        let Solver { variables, iterations, .. } = solver;
+        let Solver { mut variables, iterations, .. } = solver;
+        dual::settle(&mut variables);
         let (objective, violation) = (dual::objective(&variables), Gap::of(&variables).width());
         let bias = dual::bias(&variables);
         if !(objective + violation + bias).is_finite() {
@@ -140,13 +139,15 @@ impl Solver<'_> {
     /// soon as its rounding matters.
     fn run<T: Real>(&mut self, hand_over: bool) -> Stop {
         let mut rows = self.matrix.rows::<T>(self.level, self.params.cache_bytes);
-        let betas: Vec<f64> = self.variables.iter().map(|v| v.beta).collect();
-        self.variables.iter_mut().for_each(|v| (v.beta, v.gradient) = (0.0, v.y));
-        self.move_to(&rows, betas.into_iter().enumerate(), 0.0);
+        let moved = dual::those(&self.variables, |v| v.beta != 0.0).into_iter();
+        let drops = rows.combine(&moved.map(|i| (i, self.variables[i].beta)).collect::<Vec<_>>());
+        self.variables.iter_mut().zip(drops).for_each(|(v, drop)| v.gradient = v.y - drop);
+        let mut descent =
+            Descent::new(rows, &self.variables, self.params.shrinking, self.iterations);
 
         let (tolerance, magnitude) = (self.params.tolerance, self.matrix.magnitude);
         let cap = self.params.iteration_cap(self.variables.len());
-        let mut gain = f64::INFINITY;
+        let mut stalled = false;
         loop {
             let gap = Gap::of(&self.variables);
             let blur = rounding_error::<T>(magnitude, self.variables.iter().map(|v| v.beta));
@@ -158,57 +159,18 @@ impl Solver<'_> {
                 return Stop::Converged;
             } else if self.iterations == cap {
                 return Stop::IterationCap;
-            } else if gain <= 0.0 || gain.is_nan() {
+            } else if stalled {
                 return Stop::Rounding;
             }
             let limits = Limits {
-                // A little tighter, so that SMO's coarser gradient never thinks there is nothing to do.
-                tolerance: 0.99 * attainable,
-                iterations: (self.iterations / 2).max(FIRST_ROUND).min(cap - self.iterations),
+                tolerance: attainable,
+                iterations: cap - self.iterations,
                 least_curvature: 1e-12 * magnitude.clamp(1.0 / f64::RANGE, 1.0),
             };
-            gain = self.round(&mut rows, gap, limits);
+            let progress = descent.round(&mut self.variables, gap, limits);
+            self.iterations += progress.iterations;
+            stalled = progress.stalled();
         }
-    }
-
-    /// Runs SMO on the samples that matter, and returns what the objective gained.
-    fn round<T: Real>(&mut self, rows: &mut Rows<T>, gap: Gap, limits: Limits) -> f64 {
-        let all = 0..self.variables.len();
-        let mut active: Vec<usize> =
-            all.clone().filter(|&i| gap.involves(&self.variables[i])).collect();
-        // Shorter rows start with an empty cache, so a small saving isn't worth it.
-        let shrink = self.params.shrinking && active.len() <= all.len() / 2;
-        if !shrink {
-            active = all.collect();
-        }
-        let mut working: Vec<Variable> = active.iter().map(|&i| self.variables[i]).collect();
-        self.iterations += if shrink {
-            smo::run(&mut rows.subset(&active), &mut working, limits)
-        } else {
-            smo::run(rows, &mut working, limits)
-        };
-        self.move_to(rows, active.into_iter().zip(working.iter().map(|v| v.beta)), gap.middle())
-    }
-
-    /// Sets some β and updates every gradient. Returns the gain, which for a quadratic is the move
-    /// times the mean of the gradients before and after; measured from `origin` to keep its digits.
-    fn move_to<T: Real>(
-        &mut self,
-        rows: &Rows<T>,
-        betas: impl Iterator<Item = (usize, f64)>,
-        origin: f64,
-    ) -> f64 {
-        let moves: Vec<(usize, f64)> = betas
-            .map(|(i, beta)| (i, beta - std::mem::replace(&mut self.variables[i].beta, beta)))
-            .filter(|&(_, change)| change != 0.0)
-            .collect();
-        let drop = rows.combine(&moves);
-        let halfway = |i: usize| self.variables[i].gradient - origin - lane(&drop, i) / 2.0;
-        let gain = moves.iter().map(|&(i, change)| change * halfway(i)).sum();
-        for (i, variable) in self.variables.iter_mut().enumerate() {
-            variable.gradient -= lane(&drop, i);
-        }
-        gain
     }
 }
 

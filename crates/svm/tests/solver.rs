@@ -69,8 +69,47 @@ fn shrinking_and_the_cache_size_leave_the_optimum_alone() {
 }
 
 #[test]
+fn large_problems_meet_the_kkt_conditions_by_every_route() {
+    let polynomial = Kernel::Polynomial { degree: 2, gamma: 0.5, coef0: 1.0 };
+    let sigmoid = Kernel::Sigmoid { gamma: 0.3, coef0: -0.5 };
+    // Rows, columns, kernel and tolerance. From 33 columns on, rows are cached.
+    let cases = [
+        (5200, 3, Kernel::Rbf { gamma: 4.0 }, 1e-3),
+        (5200, 34, Kernel::Auto, 1e-3),
+        (5200, 2, Kernel::Linear, 1e-3),
+        (2700, 3, polynomial, 1e-7),
+        (2700, 3, sigmoid, 1e-3),
+    ];
+    for (seed, (rows, columns, kernel, tolerance)) in (0..).zip(cases) {
+        let mut case = Case::random(seed, rows, columns, 0.02);
+        case.members.iter_mut().skip(2).step_by(3).for_each(|member| member.weight = 0.0);
+        let params = Params { kernel, tolerance, ..Params::default() };
+        let solve = |params: Params| params.solve(&case.problem()).unwrap();
+        let (solution, plain) = (solve(params), solve(Params { shrinking: false, ..params }));
+        for solution in [&solution, &plain] {
+            assert_eq!(solution.outcome.stop, Stop::Converged, "{kernel:?}");
+            case.assert_kkt(&params, solution);
+        }
+        assert_eq!(solve(Params { cache_bytes: 200_000, ..params }), solution, "{kernel:?}");
+        for cap in [1, 40, solution.outcome.iterations / 2] {
+            let outcome = solve(Params { max_iterations: Some(cap), ..params }).outcome;
+            assert_eq!((outcome.stop, outcome.iterations), (Stop::IterationCap, cap));
+        }
+    }
+}
+
+#[test]
+fn a_large_problem_with_one_positive_sample_is_solved() {
+    let mut case = Case::random(7, 6000, 3, 0.0);
+    case.members.iter_mut().for_each(|member| member.positive = member.row == 4001);
+    let solution = Params::default().solve(&case.problem()).unwrap();
+    assert_eq!(solution.outcome.stop, Stop::Converged);
+    case.assert_kkt(&Params::default(), &solution);
+}
+
+#[test]
 fn one_thread_and_eight_agree() {
-    let case = Case::random(2, 4000, 4, 0.1);
+    let case = Case::random(2, 6000, 4, 0.1);
     let run = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
