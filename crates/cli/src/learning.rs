@@ -166,7 +166,7 @@ impl Learn {
             folds,
             ..search.clone()
         };
-        let tuned = search.fit_with_progress(params, sample, |_, _| bar.inc(1))?;
+        let tuned = search.fit_with_progress(params, sample, |_| bar.inc(1))?;
         Ok(Learner::Svm(tuned.params, None).fit(data)?)
     }
 }

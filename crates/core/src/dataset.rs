@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Error, Matrix, names};
+use crate::{Classifier, Error, Matrix, names};
 
 pub(crate) const MAX_CLASSES: usize = 1000;
 
@@ -35,7 +35,7 @@ impl Dataset {
         }
         let (classes, labels) = names::number(labels);
         Error::check_length("labels", features.rows(), labels.len())?;
-        let feature_names = (1..=features.columns()).map(|column| format!("x{column}")).collect();
+        let feature_names = numbered(&features);
         Ok(Self { features, feature_names, classes, labels, groups: None })
     }
 
@@ -143,13 +143,38 @@ impl Dataset {
     ///
     /// The feature names are kept if there are as many columns as before.
     pub fn with_features(&self, features: Matrix) -> Result<Self, Error> {
-        let mut data = Self::from_matrix(features, self.label_names())?;
-        data.groups.clone_from(&self.groups);
-        if data.feature_names.len() == self.feature_names.len() {
-            data.feature_names.clone_from(&self.feature_names);
-        }
-        Ok(data)
+        Error::check_length("labels", features.rows(), self.rows())?;
+        let same_width = features.columns() == self.feature_names.len();
+        Ok(Self {
+            feature_names: if same_width {
+                self.feature_names.clone()
+            } else {
+                numbered(&features)
+            },
+            features,
+            classes: self.classes.clone(),
+            labels: self.labels.clone(),
+            groups: self.groups.clone(),
+        })
     }
+
+    /// A model's class for each sample, numbered as in this set. A model that was trained on a subset
+    /// may lack a class, and then numbers the others differently.
+    pub fn predictions(
+        &self,
+        model: &impl Classifier,
+        samples: &Matrix,
+    ) -> Result<Vec<usize>, Error> {
+        let place = |name| self.classes.iter().take_while(|&class| class != name).count();
+        let places: Vec<usize> = model.classes().iter().map(place).collect();
+        let own = model.predict_indices(samples)?;
+        Error::check_indices("class", &own, places.len())?;
+        Ok(own.into_iter().map(|class| places[class]).collect())
+    }
+}
+
+fn numbered(features: &Matrix) -> Vec<String> {
+    (1..=features.columns()).map(|column| format!("x{column}")).collect()
 }
 
 fn rows_by(numbers: &[usize]) -> Vec<Vec<usize>> {

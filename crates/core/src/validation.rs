@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::confusion::wilson_interval;
-use crate::{Classifier, Confusion, Dataset, Error, Folds, Metric, OutOfRange, Split};
+use crate::{Classifier, Confusion, Dataset, Error, Folds, Metric, OutOfRange, Split, Splits};
 
 /// What models predicted for the rows that they weren't trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,28 +26,11 @@ pub fn cross_validate<M: Classifier, E: From<Error> + Send>(
     let splits = folds.split(data)?;
     let predict = |split: &Split| -> Result<Vec<usize>, E> {
         let model = fit(&data.subset(&split.train)?)?;
-        let names = model.predict_batch(&data.features().select_rows(&split.test)?)?;
-        Error::check_length("predictions", split.test.len(), names.len())?;
-        let place = |name: &str| data.classes().iter().take_while(|&class| class != name).count();
-        Ok(names.into_iter().map(place).collect())
+        Ok(data.predictions(&model, &data.features().select_rows(&split.test)?)?)
     };
-    let all: Vec<Split> = splits.iter().collect();
     // Collected in order, so that the error reported doesn't depend on the threads.
-    let outcomes: Vec<_> = all.par_iter().map(predict).collect();
-
-    let mut predicted = vec![vec![0; data.rows()]; folds.repeats];
-    for (split, outcome) in all.iter().zip(outcomes) {
-        for (&row, class) in split.test.iter().zip(outcome?) {
-            predicted[split.repeat][row] = class;
-        }
-    }
-    let count =
-        |repeat: &Vec<usize>| Confusion::from_indices(data.classes(), data.labels(), repeat);
-    Ok(Validation {
-        confusions: predicted.iter().map(count).collect::<Result<_, _>>()?,
-        too_small: splits.too_small().to_vec(),
-        effective_rows: effective_rows(data, &predicted),
-    })
+    let outcomes: Vec<_> = splits.iter().collect::<Vec<_>>().par_iter().map(predict).collect();
+    Ok(Validation::new(data, &splits, &outcomes.into_iter().collect::<Result<Vec<_>, E>>()?)?)
 }
 
 /// Cross-validates "pick the best of `candidates` by cross-validation, then train with it".
@@ -89,6 +72,30 @@ fn effective_rows(data: &Dataset, predicted: &[Vec<usize>]) -> f64 {
 }
 
 impl Validation {
+    /// From the [predictions](Dataset::predictions) for each split's test rows.
+    pub fn new(data: &Dataset, splits: &Splits, outcomes: &[Vec<usize>]) -> Result<Self, Error> {
+        let all: Vec<Split> = splits.iter().collect();
+        Error::check_length("splits", all.len(), outcomes.len())?;
+        let mut predicted =
+            vec![vec![0; data.rows()]; all.last().map_or(0, |split| split.repeat + 1)];
+        for (split, classes) in all.iter().zip(outcomes) {
+            Error::check_length("rows", data.rows(), split.train.len() + split.test.len())?;
+            Error::check_length("predictions", split.test.len(), classes.len())?;
+            split
+                .test
+                .iter()
+                .zip(classes)
+                .for_each(|(&row, &class)| predicted[split.repeat][row] = class);
+        }
+        let count =
+            |repeat: &Vec<usize>| Confusion::from_indices(data.classes(), data.labels(), repeat);
+        Ok(Self {
+            confusions: predicted.iter().map(count).collect::<Result<_, _>>()?,
+            too_small: splits.too_small().to_vec(),
+            effective_rows: effective_rows(data, &predicted),
+        })
+    }
+
     /// A confusion matrix for each repeat, over all rows.
     pub fn confusions(&self) -> &[Confusion] {
         &self.confusions

@@ -18,6 +18,7 @@ pub enum Optimizer {
 /// The best point, and the swarm's record if there was one.
 pub(crate) struct Found {
     pub position: Vec<f64>,
+    pub fitness: f64,
     pub history: Vec<pso::Iteration>,
     pub stop: Option<pso::Stop>,
 }
@@ -34,20 +35,33 @@ impl Optimizer {
         }
     }
 
+    /// The points that it tries before it looks at any result.
+    pub(crate) fn per_round(&self) -> usize {
+        match self {
+            Self::Swarm(swarm) => swarm.particles,
+            Self::Grid(_) => usize::MAX,
+        }
+    }
+
     /// The point of least fitness; `None` if it was infinite everywhere.
     pub(crate) fn minimize(
         &self,
         dimensions: usize,
         fitness: impl Fn(&[f64]) -> f64 + Sync,
+        end_round: impl Fn(),
     ) -> Result<Option<Found>, Error> {
         match self {
-            Self::Swarm(swarm) => match swarm.minimize(&vec![0.0..=1.0; dimensions], fitness) {
-                Ok(pso::Minimum { position, history, stop, .. }) => {
-                    Ok(Some(Found { position, history, stop: Some(stop) }))
+            Self::Swarm(swarm) => {
+                match swarm
+                    .minimize_with_progress(&vec![0.0..=1.0; dimensions], fitness, |_| end_round())
+                {
+                    Ok(pso::Minimum { position, fitness, history, stop, .. }) => {
+                        Ok(Some(Found { position, fitness, history, stop: Some(stop) }))
+                    }
+                    Err(pso::Error::NothingFinite { .. }) => Ok(None),
+                    Err(error) => Err(error.into()),
                 }
-                Err(pso::Error::NothingFinite { .. }) => Ok(None),
-                Err(error) => Err(error.into()),
-            },
+            }
             Self::Grid(steps) => {
                 let point = |index: usize| -> Vec<f64> {
                     let along =
@@ -59,6 +73,7 @@ impl Optimizer {
                 let best = Some(argmax(merits.iter().copied())).filter(|&i| merits[i].is_finite());
                 Ok(best.map(|index| Found {
                     position: point(index),
+                    fitness: -merits[index],
                     history: Vec::new(),
                     stop: None,
                 }))

@@ -17,7 +17,8 @@ const ROUGHNESS_PENALTY: f64 = 1e-10;
 ///
 /// Of candidates with equal scores, the one with the lower C and γ wins: it is the smoother model.
 /// One that doesn't converge ranks worst. Distances are shared between candidates if all folds'
-/// fit in [`svm::Params::cache_bytes`].
+/// fit in [`svm::Params::cache_bytes`]. A swarm's candidates start from the solutions of earlier ones
+/// nearby, so a row that lies on a boundary to within the tolerance may count otherwise in a fresh fit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Search {
     /// Default: 12 particles, for at most 30 iterations or until 5 have gained nothing.
@@ -66,6 +67,19 @@ pub struct Tuned {
     pub stop: Option<pso::Stop>,
     /// The classes too small to be validated.
     pub too_small: Vec<String>,
+}
+
+/// One candidate that a search has tried.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Candidate {
+    /// Its C and kernel.
+    pub params: svm::Params,
+    /// Its cross-validated score; `None` if it couldn't be trained or didn't converge.
+    pub score: Option<f64>,
+    /// The candidates tried so far, with this one.
+    pub tried: usize,
+    /// The most that the search may try.
+    pub most: usize,
 }
 
 impl Default for Search {
@@ -118,16 +132,15 @@ impl Search {
 
     /// Searches, then trains on all rows. Everything but C and γ is taken from `params`.
     pub fn fit(&self, params: &Params, data: &Dataset) -> Result<Tuned, Error> {
-        self.fit_with_progress(params, data, |_, _| {})
+        self.fit_with_progress(params, data, |_| {})
     }
 
-    /// Like [`Search::fit`]. After each candidate it calls `progress`, from any thread, with the
-    /// number tried and the most that it may try.
+    /// Like [`Search::fit`]. After each candidate it calls `progress`, from any thread.
     pub fn fit_with_progress(
         &self,
         params: &Params,
         data: &Dataset,
-        progress: impl Fn(usize, usize) + Sync,
+        progress: impl Fn(&Candidate) + Sync,
     ) -> Result<Tuned, Error> {
         params.svm.check()?;
         let whole = Training::new(params, data)?;
@@ -135,20 +148,26 @@ impl Search {
         let most = self.optimizer.budget(axes.len())?;
         let limited = self.limit(&params.svm, data.rows())?;
         let splits = self.folds.split(data)?;
-        let trials = Trials::new(params, data, &splits)?;
+        let trials = Trials::new(params, data, &splits, self.optimizer.per_round())?;
 
         let (tried, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let score = |at: &[f64]| trials.score(&self.candidate(&limited, &axes, at), self.metric);
+        let penalty = |at: &[f64]| ROUGHNESS_PENALTY * at.iter().sum::<f64>();
         let fitness = |at: &[f64]| {
-            let score = score(at);
+            let score = trials.score(&self.candidate(&limited, &axes, at), self.metric);
             failures.fetch_add(usize::from(score.is_none()), Ordering::Relaxed);
-            progress(tried.fetch_add(1, Ordering::Relaxed) + 1, most);
-            score.map_or(f64::INFINITY, |score| ROUGHNESS_PENALTY * at.iter().sum::<f64>() - score)
+            let tried = tried.fetch_add(1, Ordering::Relaxed) + 1;
+            progress(&Candidate {
+                params: self.candidate(&params.svm, &axes, at),
+                score,
+                tried,
+                most,
+            });
+            score.map_or(f64::INFINITY, |score| penalty(at) - score)
         };
-        let found = self.optimizer.minimize(axes.len(), fitness)?;
+        let found = self.optimizer.minimize(axes.len(), fitness, || trials.starts.end_round())?;
         let evaluations = tried.into_inner();
-        let scored = found.and_then(|found| Some((score(&found.position)?, found)));
-        let (score, found) = scored.ok_or(Error::NoCandidate { tried: evaluations })?;
+        let found = found.ok_or(Error::NoCandidate { tried: evaluations })?;
+        let score = (penalty(&found.position) - found.fitness).clamp(0.0, 1.0);
 
         let svm = self.candidate(&params.svm, &axes, &found.position);
         let as_scores = |step: &pso::Iteration| pso::Iteration {

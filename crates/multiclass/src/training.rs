@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use cordscan_core::{Dataset, Scaler};
-use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples};
+use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples, Solution};
 use rayon::prelude::*;
 
 use crate::scheme::{Contest, Scheme};
@@ -17,6 +17,14 @@ pub(crate) struct Training {
     order: Vec<usize>,
     machines: Vec<Vec<Member>>,
     gram: Option<Gram>,
+}
+
+/// A solution at another C or γ, and its weight in a mean of such.
+pub(crate) struct Start<'a> {
+    pub share: f64,
+    pub c: f64,
+    /// Machine after machine.
+    pub coefficients: &'a [f64],
 }
 
 impl Training {
@@ -63,7 +71,17 @@ impl Training {
         Kernel::natural_gamma(self.scaled.features())
     }
 
+    /// The coefficients of all machines together.
+    pub fn coefficients(&self) -> usize {
+        self.machines.iter().map(Vec::len).sum()
+    }
+
     pub fn fit(&self, params: &svm::Params) -> Result<Model, Error> {
+        self.model(&self.solve(params, &[])?, params.tolerance)
+    }
+
+    /// Solves each machine; from the weighted mean of some starts, if there are any.
+    pub fn solve(&self, params: &svm::Params, from: &[Start]) -> Result<Vec<Solution>, Error> {
         let features = self.scaled.features();
         let at_once = rayon::current_num_threads().min(self.machines.len());
         let params = svm::Params {
@@ -75,24 +93,58 @@ impl Training {
 
         // The largest go first, so that no thread is left alone with one at the end. The bridge
         // gives a thread one machine at a time, which keeps the caches inside their budget.
-        let mut queue: Vec<_> = self.machines.iter().enumerate().collect();
+        let firsts = self
+            .machines
+            .iter()
+            .scan(0, |next, it| Some(std::mem::replace(next, *next + it.len())));
+        let mut queue: Vec<_> = firsts.zip(&self.machines).collect();
         queue.sort_by_key(|(_, members)| Reverse(members.len()));
         let mut solved: Vec<_> = (queue.into_iter().par_bridge())
-            .map(|(index, members)| {
-                (index, params.solve(&Problem { samples, members, start: None }))
+            .map(|(first, members)| {
+                let start = blend(from, first, members, params.c);
+                (first, params.solve(&Problem { samples, members, start: start.as_deref() }))
             })
             .collect();
-        solved.sort_by_key(|(index, _)| *index);
-        let solutions: Vec<_> = solved.into_iter().map(|(_, s)| s).collect::<Result<_, _>>()?;
+        solved.sort_by_key(|(first, _)| *first);
+        Ok(solved.into_iter().map(|(_, solution)| solution).collect::<Result<_, _>>()?)
+    }
 
-        let machines = self.machines.iter().map(Vec::as_slice).zip(&solutions);
+    pub fn model(&self, solutions: &[Solution], tolerance: f64) -> Result<Model, Error> {
+        let machines = self.machines.iter().map(Vec::as_slice).zip(solutions);
         Ok(Model {
             classes: self.scaled.classes().to_vec(),
             scaler: self.scaler.clone(),
             scheme: self.scheme,
             order: self.order.clone(),
-            functions: DecisionFunctions::new(features, machines, params.tolerance)?,
+            functions: DecisionFunctions::new(self.scaled.features(), machines, tolerance)?,
             outcomes: solutions.iter().map(|solution| solution.outcome).collect(),
         })
     }
+}
+
+/// A machine's start at `c`, if there is any. Its coefficients begin at `first`.
+fn blend(from: &[Start], first: usize, members: &[Member], c: f64) -> Option<Vec<f64>> {
+    let mut blend: Option<(Vec<f64>, f64)> = None;
+    for start in from {
+        // Coefficients at their bound mostly stay there when C changes.
+        let betas = start.coefficients[first..].iter().zip(members).map(|(&beta, member)| {
+            if beta.abs() == start.c * member.weight {
+                (c * member.weight).copysign(beta)
+            } else {
+                beta
+            }
+        });
+        match &mut blend {
+            None => blend = Some((betas.collect(), start.share)),
+            Some((means, total)) => {
+                *total += start.share;
+                let share = start.share / *total;
+                means
+                    .iter_mut()
+                    .zip(betas)
+                    .for_each(|(mean, beta)| *mean += share * (beta - *mean));
+            }
+        }
+    }
+    blend.map(|(means, _)| means)
 }

@@ -1,61 +1,73 @@
 //! Scores candidates for C and γ on folds that are prepared once.
 
-use cordscan_core::{Classifier, Confusion, Dataset, Matrix, Metric, Split, Splits};
+use cordscan_core::{Dataset, Matrix, Metric, Split, Splits, Validation};
 use rayon::prelude::*;
 
-use crate::training::Training;
-use crate::{Error, Params, svm};
+use crate::starts::{Solved, Starts};
+use crate::training::{Start, Training};
+use crate::{Error, Model, Params, svm};
 
 /// The folds of a search, each with its own scaling, order, weights and distances.
 pub(crate) struct Trials<'a> {
     data: &'a Dataset,
     folds: Vec<Fold>,
-    repeats: usize,
+    splits: &'a Splits,
+    pub starts: Starts,
 }
 
 struct Fold {
-    split: Split,
     training: Training,
     test: Matrix,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(params: &Params, data: &'a Dataset, splits: &Splits) -> Result<Self, Error> {
-        let splits: Vec<Split> = splits.iter().collect();
-        let gram_bytes: usize = splits.iter().map(|split| 8 * split.train.len().pow(2)).sum();
+    /// `per_round` candidates are tried side by side.
+    pub fn new(
+        params: &Params,
+        data: &'a Dataset,
+        splits: &'a Splits,
+        per_round: usize,
+    ) -> Result<Self, Error> {
+        let gram_bytes: usize = splits.iter().map(|split| 12 * split.train.len().pow(2)).sum();
         let prepare = |split: Split| {
             let mut training = Training::new(params, &data.subset(&split.train)?)?;
             if gram_bytes <= params.svm.cache_bytes {
                 training.share_pairs(params.svm.kernel)?;
             }
-            Ok(Fold { test: data.features().select_rows(&split.test)?, split, training })
+            Ok(Fold { test: data.features().select_rows(&split.test)?, training })
         };
-        let repeats = splits.last().map_or(0, |split| split.repeat + 1);
-        let folds = splits.into_iter().map(prepare).collect::<Result<_, Error>>()?;
-        Ok(Self { data, folds, repeats })
+        let folds: Vec<Fold> = splits.iter().map(prepare).collect::<Result<_, Error>>()?;
+        let starts =
+            Starts::new(folds.iter().map(|fold| fold.training.coefficients()).sum(), per_round);
+        Ok(Self { data, folds, splits, starts })
     }
 
     /// The mean score of the repeats; `None` if a machine can't be trained or doesn't converge.
     pub fn score(&self, candidate: &svm::Params, metric: Metric) -> Option<f64> {
-        let predict = |fold: &Fold| -> Option<Vec<usize>> {
-            let model = fold.training.fit(candidate).ok().filter(|model| model.converged())?;
-            // A fold may lack a class, and then numbers the others differently.
-            let place = |name| self.data.classes().iter().position(|class| class == name);
-            let places: Vec<usize> = model.classes().iter().map(place).collect::<Option<_>>()?;
-            Some(model.predict_indices(&fold.test).ok()?.into_iter().map(|i| places[i]).collect())
+        let near = self.starts.near(candidate);
+        let try_fold = |(number, fold): (usize, &Fold)| -> Option<(Vec<usize>, Vec<f64>)> {
+            let from: Vec<_> = near
+                .iter()
+                .map(|(share, solved)| Start {
+                    share: *share,
+                    c: solved.params.c,
+                    coefficients: &solved.folds[number],
+                })
+                .collect();
+            let solutions = fold.training.solve(candidate, &from).ok()?;
+            let model = fold
+                .training
+                .model(&solutions, candidate.tolerance)
+                .ok()
+                .filter(Model::converged)?;
+            let classes = self.data.predictions(&model, &fold.test).ok()?;
+            let coefficients: Vec<_> =
+                solutions.iter().map(|it| it.coefficients.as_slice()).collect();
+            Some((classes, coefficients.concat()))
         };
-        let outcomes: Vec<Vec<usize>> =
-            self.folds.par_iter().map(predict).collect::<Option<_>>()?;
-
-        let mut predicted = vec![vec![0; self.data.rows()]; self.repeats];
-        for (Fold { split, .. }, classes) in self.folds.iter().zip(outcomes) {
-            split.test.iter().zip(classes).for_each(|(&row, c)| predicted[split.repeat][row] = c);
-        }
-        let score = |repeat: &Vec<usize>| {
-            let confusion =
-                Confusion::from_indices(self.data.classes(), self.data.labels(), repeat);
-            Some(confusion.ok()?.score(metric) / self.repeats as f64)
-        };
-        predicted.iter().map(score).sum()
+        let (classes, folds): (Vec<_>, _) =
+            self.folds.par_iter().enumerate().map(try_fold).collect::<Option<_>>()?;
+        self.starts.keep(Solved { params: *candidate, folds });
+        Some(Validation::new(self.data, self.splits, &classes).ok()?.mean(metric))
     }
 }

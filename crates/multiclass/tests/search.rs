@@ -78,8 +78,8 @@ fn ties_go_to_the_smoother_model_and_a_stalled_swarm_stops() {
 #[test]
 fn the_papers_preset_runs_its_whole_budget_in_a_box_that_includes_zero() {
     let calls = AtomicUsize::new(0);
-    let progress = |_, most| {
-        assert_eq!(most, 4000);
+    let progress = |candidate: &cordscan_multiclass::Candidate| {
+        assert_eq!(candidate.most, 4000);
         calls.fetch_add(1, Ordering::Relaxed);
     };
     let data = blobs(1, &[10, 10], 0.4);
@@ -104,6 +104,22 @@ fn a_hopeless_polynomial_ranks_worst_and_the_search_goes_on() {
 fn a_linear_kernel_searches_c_alone() {
     let tuned = grid(5).fit(&with_kernel(Kernel::Linear), &blobs(1, &[20, 20], 0.7)).unwrap();
     assert_eq!((tuned.evaluations, tuned.params.svm.kernel), (5, Kernel::Linear));
+}
+
+#[test]
+fn candidates_that_start_from_others_score_as_fresh_fits_do() {
+    let (data, search) =
+        (blobs(2, &[30; 3], 0.9), Search { metric: Metric::Accuracy, ..Search::default() });
+    let tried = std::sync::Mutex::new(Vec::new());
+    let note = |candidate: &cordscan_multiclass::Candidate| tried.lock().unwrap().push(*candidate);
+    search.fit_with_progress(&Params::default(), &data, note).unwrap();
+    for candidate in tried.into_inner().unwrap() {
+        let params = Params { svm: candidate.params, ..Params::default() };
+        let fresh = cross_validate(&data, &search.folds, |rows| params.fit(rows)).unwrap();
+        let Some(score) = candidate.score else { continue };
+        // One row may lie on a boundary.
+        assert!((fresh.mean(Metric::Accuracy) - score).abs() < 1.5 / 90.0, "{candidate:?}");
+    }
 }
 
 #[test]
