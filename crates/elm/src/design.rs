@@ -49,8 +49,11 @@ impl Design {
         let mean = |o| targets.column(o).zip(weights).map(|(t, w)| t * (w / total)).sum::<f64>();
         let means: Vec<f64> = outputs.clone().map(mean).collect();
         let unit = |o: usize| {
+            if task.classifies {
+                return 1.0;
+            }
             let norm = targets.column(o).fold(0.0, |norm: f64, t| norm.hypot(t - means[o]));
-            if task.classifies || norm == 0.0 { 1.0 } else { norm / (targets.rows() as f64).sqrt() }
+            if norm == 0.0 { 1.0 } else { norm / (targets.rows() as f64).sqrt() }
         };
         let units: Vec<f64> = outputs.clone().map(unit).collect();
         let offsets = if task.centred { means } else { vec![0.0; outputs.len()] };
@@ -81,13 +84,8 @@ impl Design {
     /// Some rows of the weighted H.
     pub fn hidden_rows(&self, hidden: &Hidden, rows: Range<usize>) -> Mat<f64> {
         let columns = self.inputs.columns();
-        let mut outputs =
-            hidden.outputs(&self.inputs.values()[rows.start * columns..rows.end * columns]);
-        let weights = &self.root_weights[rows];
-        for node in 0..hidden.len() {
-            outputs.col_as_slice_mut(node).iter_mut().zip(weights).for_each(|(h, w)| *h *= w);
-        }
-        outputs
+        let samples = &self.inputs.values()[rows.start * columns..rows.end * columns];
+        hidden.outputs(samples, &self.root_weights[rows])
     }
 
     /// The whole weighted H.

@@ -35,6 +35,11 @@ impl Hidden {
         self.inputs == inputs && Some(self.vectors.len()) == self.len().checked_mul(inputs)
     }
 
+    /// Each node's a and b.
+    pub fn nodes(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        self.vectors.chunks_exact(self.inputs.max(1)).zip(self.scalars.iter().copied())
+    }
+
     /// A layer of some of its nodes.
     pub fn part(&self, nodes: Range<usize>) -> Self {
         let vectors = self.vectors[nodes.start * self.inputs..nodes.end * self.inputs].to_vec();
@@ -47,7 +52,8 @@ impl Hidden {
     }
 
     /// H for samples given row after row: a row for each sample and a column for each node.
-    pub fn outputs(&self, samples: &[f64]) -> Mat<f64> {
+    /// Each row is multiplied by its weight, if there are any.
+    pub fn outputs(&self, samples: &[f64], weights: &[f64]) -> Mat<f64> {
         let mut outputs = Mat::zeros(samples.len() / self.inputs, self.len());
         let mut parts = Vec::new();
         let mut rest = outputs.as_mut();
@@ -58,11 +64,11 @@ impl Hidden {
             rest = after;
         }
         let tasks = parts.into_par_iter().enumerate();
-        tasks.for_each(|(task, part)| self.fill(samples, task * NODES_PER_TASK, part));
+        tasks.for_each(|(task, part)| self.fill(samples, weights, task * NODES_PER_TASK, part));
         outputs
     }
 
-    fn fill(&self, samples: &[f64], first: usize, mut out: MatMut<f64>) {
+    fn fill(&self, samples: &[f64], weights: &[f64], first: usize, mut out: MatMut<f64>) {
         let vectors = &self.vectors[first * self.inputs..][..out.ncols() * self.inputs];
         let radial = matches!(self.node, Node::Rbf(_));
         if !radial {
@@ -81,6 +87,7 @@ impl Hidden {
                 column.iter_mut().for_each(|z| *z += b);
             }
             self.node.activate(column);
+            column.iter_mut().zip(weights).for_each(|(h, weight)| *h *= weight);
         }
     }
 }

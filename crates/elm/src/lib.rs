@@ -27,6 +27,7 @@
 
 mod design;
 mod error;
+mod exp;
 mod growth;
 mod hidden;
 mod model;

@@ -142,7 +142,7 @@ impl Network {
         let outputs = self.offsets.len();
         let weights = MatRef::from_row_major_slice(self.weights.values(), self.nodes(), outputs);
         let predict = |rows: &[f64]| -> Vec<f64> {
-            let sums = self.hidden.outputs(rows) * weights;
+            let sums = self.hidden.outputs(rows, &[]) * weights;
             sums.row_iter()
                 .flat_map(|row| row.iter().zip(&self.offsets).map(|(s, o)| s + o))
                 .collect()
@@ -156,11 +156,16 @@ impl Network {
     /// plus the [offsets](Network::offsets).
     pub fn hidden_outputs(&self, samples: &Matrix) -> Result<Matrix, DataError> {
         self.check()?;
-        let outputs = self.hidden.outputs(self.scaler.transform(samples)?.values());
+        let outputs = self.hidden.outputs(self.scaler.transform(samples)?.values(), &[]);
         Matrix::from_computed(
             self.nodes(),
             outputs.row_iter().flat_map(|row| row.iter().copied()).collect(),
         )
+    }
+
+    /// Each node's a and b, as [`Node`](crate::Node) has them. They take scaled samples.
+    pub fn node_parameters(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        self.hidden.nodes()
     }
 
     /// β: a row for each node and a column for each output.

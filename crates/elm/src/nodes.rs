@@ -1,6 +1,9 @@
 //! The kinds of hidden node.
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
+
+use crate::exp::map_exp;
 
 /// What a hidden node computes from a sample x.
 ///
@@ -62,23 +65,34 @@ pub enum Wavelet {
 impl Node {
     /// Replaces each argument by the node's output.
     pub(crate) fn activate(self, values: &mut [f64]) {
-        fn apply(values: &mut [f64], g: impl Fn(f64) -> f64) {
-            // An argument that overflowed must stay visible, though g may be finite there.
-            values.iter_mut().for_each(|z| *z = if z.is_finite() { g(*z) } else { f64::NAN });
-        }
-        let bell = |z: f64| (-z * z / 2.0).exp();
+        let bell = |z: f64| -z * z / 2.0;
         match self {
-            Self::Additive(Activation::Sigmoid) => apply(values, |z| 1.0 / (1.0 + (-z).exp())),
+            Self::Additive(Activation::Sigmoid) => with_exp(values, |z| -z, |_, e| 1.0 / (1.0 + e)),
             Self::Additive(Activation::Tanh) => apply(values, f64::tanh),
             Self::Additive(Activation::Sine) => apply(values, f64::sin),
             Self::Additive(Activation::HardLimit) => apply(values, |z| f64::from(z >= 0.0)),
             Self::Additive(Activation::Relu) => apply(values, |z| z.max(0.0)),
             Self::Additive(Activation::Triangular) => apply(values, |z| (1.0 - z.abs()).max(0.0)),
-            Self::Additive(Activation::Gaussian) => apply(values, |z| (-z * z).exp()),
-            Self::Rbf(Radial::Gaussian) => apply(values, |z| (-z).exp()),
+            Self::Additive(Activation::Gaussian) => with_exp(values, |z| -z * z, |_, e| e),
+            Self::Rbf(Radial::Gaussian) => with_exp(values, |z| -z, |_, e| e),
             Self::Rbf(Radial::Multiquadric) => apply(values, |z| (1.0 + z).sqrt()),
-            Self::Wavelet(Wavelet::Morlet) => apply(values, |z| (1.75 * z).cos() * bell(z)),
-            Self::Wavelet(Wavelet::MexicanHat) => apply(values, |z| (1.0 - z * z) * bell(z)),
+            Self::Wavelet(Wavelet::Morlet) => with_exp(values, bell, |z, e| (1.75 * z).cos() * e),
+            Self::Wavelet(Wavelet::MexicanHat) => with_exp(values, bell, |z, e| (1.0 - z * z) * e),
         }
     }
+}
+
+fn apply(values: &mut [f64], g: impl Fn(f64) -> f64) {
+    values.iter_mut().for_each(|z| *z = unless_overflowed(*z, g(*z)));
+}
+
+/// `g` takes z and the exponential of `exponent`(z).
+fn with_exp(values: &mut [f64], exponent: impl Fn(f64) -> f64, g: impl Fn(f64, f64) -> f64) {
+    map_exp(Level::new(), values, exponent, |z, e| unless_overflowed(z, g(z, e)));
+}
+
+/// An argument that overflowed must stay visible, though g may be finite there.
+#[inline(always)]
+fn unless_overflowed(z: f64, output: f64) -> f64 {
+    if z.is_finite() { output } else { f64::NAN }
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use cordscan_core::argmax;
 use faer::linalg::matmul::matmul;
-use faer::linalg::solvers::Solve;
-use faer::linalg::triangular_inverse::{invert_lower_triangular, invert_upper_triangular};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::solvers::{Llt, Solve};
+use faer::linalg::triangular_inverse::invert_upper_triangular;
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 use rayon::prelude::*;
 
@@ -13,9 +14,9 @@ use crate::design::left_out;
 use crate::{Error, Solver};
 
 /// The rows of H in memory at once.
-const BLOCK_ROWS: usize = 1024;
+const BLOCK_ROWS: usize = 512;
 /// The columns of HᵀH that one task sums.
-const PANEL: usize = 96;
+const PANEL: usize = 120;
 /// A λ below this share of HᵀH's size drowns in its rounding.
 const LEAST_RIDGE: f64 = 1e-11;
 
@@ -29,8 +30,30 @@ pub(crate) struct LeastSquares<'a> {
 pub(crate) struct Solved {
     pub weights: Mat<f64>,
     pub ridge: f64,
-    /// W with WWᵀ = (HᵀH + λI)⁺. A row h has leverage ‖hW‖².
-    pub whitener: Mat<f64>,
+    inverse: Inverse,
+}
+
+/// (HᵀH + λI)⁺
+enum Inverse {
+    /// As WWᵀ.
+    Whitener(Mat<f64>),
+    /// As the inverse of LLᵀ.
+    Cholesky(Llt<f64>),
+}
+
+impl Solved {
+    /// The leverage of each row of H.
+    pub fn leverages(&self, h: MatRef<f64>) -> Vec<f64> {
+        let whitened = match &self.inverse {
+            Inverse::Whitener(whitener) => (h * whitener).transpose().to_owned(),
+            Inverse::Cholesky(factor) => {
+                let mut rows = h.transpose().to_owned();
+                factor.L().solve_lower_triangular_in_place(&mut rows);
+                rows
+            }
+        };
+        whitened.col_iter().map(|row| row.squared_norm_l2()).collect()
+    }
 }
 
 /// HᵀH = V diag(values) Vᵀ, and VᵀHᵀT.
@@ -77,21 +100,31 @@ impl LeastSquares<'_> {
         let mut sums = vec![0.0; (nodes + outputs) * nodes];
         for rows in self.blocks(BLOCK_ROWS) {
             let (t, h) = (self.target_rows(&rows), (self.hidden_rows)(rows));
-            sums.par_chunks_mut((nodes + outputs) * PANEL).enumerate().for_each(|(panel, sums)| {
-                let (first, width) = (panel * PANEL, sums.len() / (nodes + outputs));
-                let sums = MatMut::from_column_major_slice_mut(sums, nodes + outputs, width);
-                let (gram, moments) = sums.split_at_row_mut(nodes);
-                let (own, later) = (h.subcols(first, width), h.get(.., first..));
-                matmul(
-                    gram.get_mut(first.., ..),
-                    Accum::Add,
-                    later.transpose(),
-                    own,
-                    1.0,
-                    Par::Seq,
-                );
-                matmul(moments, Accum::Add, t.transpose(), own, 1.0, Par::Seq);
-            });
+            // The bridge hands out the tallest panels first.
+            sums.chunks_mut((nodes + outputs) * PANEL).enumerate().par_bridge().for_each(
+                |(panel, sums)| {
+                    let (first, width) = (panel * PANEL, sums.len() / (nodes + outputs));
+                    let sums = MatMut::from_column_major_slice_mut(sums, nodes + outputs, width);
+                    let (gram, moments) = sums.split_at_row_mut(nodes);
+                    let (square, below) = gram.get_mut(first.., ..).split_at_row_mut(width);
+                    let (own, later) = h.get(.., first..).split_at_col(width);
+                    let (lower, whole) =
+                        (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+                    triangular::matmul(
+                        square,
+                        lower,
+                        Accum::Add,
+                        own.transpose(),
+                        whole,
+                        own,
+                        whole,
+                        1.0,
+                        Par::Seq,
+                    );
+                    matmul(below, Accum::Add, later.transpose(), own, 1.0, Par::Seq);
+                    matmul(moments, Accum::Add, t.transpose(), own, 1.0, Par::Seq);
+                },
+            );
         }
         let sums = MatRef::from_column_major_slice(&sums, nodes + outputs, nodes);
         (sums.get(..nodes, ..).to_owned(), sums.get(nodes.., ..).transpose().to_owned())
@@ -105,20 +138,14 @@ impl LeastSquares<'_> {
         }
         (0..self.nodes).for_each(|node| gram[(node, node)] += ridge);
         let factor = gram.llt(Side::Lower).ok()?;
-        let mut inverse = Mat::zeros(self.nodes, self.nodes);
-        invert_lower_triangular(inverse.as_mut(), factor.L(), Par::Seq);
-        Some(Solved {
-            weights: factor.solve(moments),
-            ridge,
-            whitener: inverse.transpose().to_owned(),
-        })
+        Some(Solved { weights: factor.solve(moments), ridge, inverse: Inverse::Cholesky(factor) })
     }
 
     /// R and QᵀT, where H = QR: the same problem in no more rows than nodes, without squaring H.
     fn reduce(&self) -> (Mat<f64>, Mat<f64>) {
         let (nodes, width) = (self.nodes, self.nodes + self.targets.ncols());
         let mut reduced = Mat::zeros(0, width);
-        for rows in self.blocks(BLOCK_ROWS.max(4 * nodes)) {
+        for rows in self.blocks(4 * nodes.max(BLOCK_ROWS / 2)) {
             let kept = reduced.nrows();
             let mut stack = Mat::zeros(kept + rows.len(), width);
             stack.get_mut(..kept, ..).copy_from(&reduced);
@@ -139,7 +166,11 @@ impl LeastSquares<'_> {
             // This bounds the condition number from above, so no singular value would be cut.
             if r.norm_l2() * whitener.norm_l2() * cutoff < 1.0 {
                 r.solve_upper_triangular_in_place(&mut targets);
-                return Ok(Solved { weights: targets, ridge: 0.0, whitener });
+                return Ok(Solved {
+                    weights: targets,
+                    ridge: 0.0,
+                    inverse: Inverse::Whitener(whitener),
+                });
             }
         }
         Ok(Spectrum::by_svd((r, targets))?.solve(0.0, cutoff * cutoff))
@@ -172,7 +203,7 @@ impl LeastSquares<'_> {
             (0..ridges.len()).map(error).collect()
         };
         let errors: Vec<Vec<f64>> =
-            self.blocks(BLOCK_ROWS / 2).into_par_iter().map(errors_in).collect();
+            self.blocks(BLOCK_ROWS).into_par_iter().map(errors_in).collect();
         let total = |at: usize| errors.iter().map(|block| block[at]).sum::<f64>();
         ridges[argmax((0..ridges.len()).map(|at| -total(at)))]
     }
@@ -209,6 +240,6 @@ impl Spectrum {
             Mat::from_fn(self.vectors.nrows(), rank, |n, k| self.vectors[(n, k)] * roots[k]);
         let weights =
             &whitener * Mat::from_fn(rank, outputs, |k, o| self.moments[(k, o)] * roots[k]);
-        Solved { weights, ridge, whitener }
+        Solved { weights, ridge, inverse: Inverse::Whitener(whitener) }
     }
 }

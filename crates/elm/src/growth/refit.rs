@@ -37,9 +37,7 @@ pub(super) fn grow(
 
         let residuals = &design.targets - &h * &solved.weights;
         let leverages: Vec<f64> = match record.measure {
-            Measure::LeaveOneOutRmse => {
-                (&h * solved.whitener).row_iter().map(|row| row.squared_norm_l2()).collect()
-            }
+            Measure::LeaveOneOutRmse => solved.leverages(h.as_ref()),
             _ => Vec::new(),
         };
         if record.note(nodes, design.error(record.measure, residuals.as_ref(), &leverages)) {
