@@ -1,5 +1,7 @@
 //! What can be wrong with a signal or a setting.
 
+use crate::scan::places;
+
 /// What can be wrong with a signal or a setting.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -29,8 +31,8 @@ pub(crate) fn is_usable(sample: f64) -> bool {
 }
 
 pub(crate) fn check_samples(signal: &[f64]) -> Result<(), Error> {
-    match signal.iter().position(|&sample| !is_usable(sample)) {
-        Some(index) => Err(Error::NotFinite { index }),
+    match places(signal.len(), |run| signal[run].iter().map(|&sample| !is_usable(sample))).first() {
+        Some(&index) => Err(Error::NotFinite { index }),
         None if signal.is_empty() => Err(Error::Empty),
         None => Ok(()),
     }

@@ -25,18 +25,28 @@ mod denoise;
 pub mod detect;
 mod error;
 pub mod features;
+mod medians;
 mod noise;
 mod resample;
 mod rls;
+mod scan;
 mod spectrum;
 mod tiles;
 mod wavelet;
 
 pub use denoise::{Denoiser, Shrinkage};
 pub use error::Error;
-pub use noise::{median, noise_level};
+pub use medians::median;
+pub use noise::noise_level;
 pub use resample::{Resampled, Resampler};
 pub use rls::{Rls, RlsParams};
 pub use spectrum::amplitude_spectrum;
 pub use tiles::{Tile, Tiler};
 pub use wavelet::{Bands, Boundary, Wavelet, WaveletPacket};
+
+/// The instruction sets that this CPU runs, down to plain scalar code.
+#[cfg(test)]
+fn test_levels() -> [fearless_simd::Level; 3] {
+    use fearless_simd::Level;
+    [Level::new(), Level::baseline(), Level::fallback()]
+}

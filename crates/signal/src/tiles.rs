@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::Error;
 use crate::error::{check, check_length};
 
@@ -43,12 +45,17 @@ impl Tiler {
     pub fn push(&mut self, rows: &[f64]) -> Result<(), Error> {
         let width = self.held.columns.len();
         check_length("values in whole rows", rows.len().next_multiple_of(width), rows.len())?;
-        // A few rows at a time, so that they stay in the cache while each column is picked out.
-        for rows in rows.chunks(64 * width) {
-            for (index, column) in self.held.columns.iter_mut().enumerate() {
-                column.extend(rows.chunks_exact(width).map(|row| row[index]));
-            }
-        }
+        // A cache line of columns to a task, and so few rows at a time that they stay in the cache.
+        let tasks = self.held.columns.par_chunks_mut(8).enumerate();
+        tasks.with_min_len((1 << 16) / rows.len().max(1) * width + 1).for_each(
+            |(task, columns)| {
+                for rows in rows.chunks(64 * width) {
+                    for (index, column) in (8 * task..).zip(columns.iter_mut()) {
+                        column.extend(rows.chunks_exact(width).map(|row| row[index]));
+                    }
+                }
+            },
+        );
         self.held.core.end += rows.len() / width;
         Ok(())
     }
@@ -60,10 +67,19 @@ impl Tiler {
             return None;
         }
         let end = core.start + self.hop;
-        let copy = columns.iter().map(|column| column[..end + self.margin].to_vec()).collect();
-        let tile = Tile { start: *start, core: core.start..end, columns: copy };
         let spent = end - self.margin;
-        columns.iter_mut().for_each(|column| drop(column.drain(..spent)));
+        // The tile gets the column itself, and only what later tiles need is copied.
+        let hand_over = |column: &mut Vec<f64>| {
+            let mut later = Vec::with_capacity(column.len());
+            later.extend_from_slice(&column[spent..]);
+            column.truncate(end + self.margin);
+            std::mem::replace(column, later)
+        };
+        let tile = Tile {
+            start: *start,
+            core: core.start..end,
+            columns: columns.par_iter_mut().map(hand_over).collect(),
+        };
         *start += spent;
         *core = self.margin..core.end - spent;
         Some(tile)

@@ -15,7 +15,7 @@ use crate::{Error, Layout, Place, Trace};
 const HOP: usize = 1 << 14;
 const MARGIN: usize = 1 << 12;
 /// The rows taken in at a time, however many the caller gives.
-const GULP: usize = 1024;
+const GULP: usize = 4096;
 
 /// One conditioned tile.
 pub(crate) struct Stretch {
@@ -31,29 +31,6 @@ pub(crate) struct Stretch {
     pub periods: Vec<f64>,
 }
 
-impl Stretch {
-    /// The core for display, from its channels without their baselines. It is thresholded, as that
-    /// keeps peaks of any width.
-    pub fn trace(&self, levelled: &[Vec<f64>]) -> Result<Trace, Error> {
-        let clean = |(samples, channel): (&Vec<f64>, &Channel)| {
-            let mut cleaned = Denoiser::default().apply(samples)?;
-            let made_up = channel.faults.iter().filter(|fault| fault.kind != FaultKind::Clipped);
-            made_up.for_each(|fault| cleaned[fault.samples.clone()].fill(f64::NAN));
-            Ok(cleaned[self.core.clone()].to_vec())
-        };
-        let Places { rows, coordinates, direction, .. } = &self.places;
-        Ok(Trace {
-            rows: rows[self.core.clone()].to_vec(),
-            coordinates: coordinates[self.core.clone()].iter().map(|x| x * direction).collect(),
-            channels: levelled
-                .par_iter()
-                .zip(self.conditioned.channels())
-                .map(clean)
-                .collect::<Result<_, Error>>()?,
-        })
-    }
-}
-
 /// Where some evenly spaced samples lie in the caller's terms.
 #[derive(Clone, Default)]
 pub(crate) struct Places {
@@ -66,6 +43,25 @@ pub(crate) struct Places {
 }
 
 impl Places {
+    /// A tile's core for display, from its channels without their baselines. It is thresholded, as
+    /// that keeps peaks of any width.
+    pub fn trace(&self, levelled: &[Channel], core: Range<usize>) -> Result<Trace, Error> {
+        let clean = |channel: &Channel| {
+            let mut cleaned = Denoiser::default().apply(&channel.samples)?;
+            let made_up = channel.faults.iter().filter(|fault| fault.kind != FaultKind::Clipped);
+            made_up.for_each(|fault| cleaned[fault.samples.clone()].fill(f64::NAN));
+            Ok(cleaned[core.clone()].to_vec())
+        };
+        Ok(Trace {
+            rows: self.rows[core.clone()].to_vec(),
+            coordinates: self.coordinates[core.clone()]
+                .iter()
+                .map(|x| x * self.direction)
+                .collect(),
+            channels: levelled.par_iter().map(clean).collect::<Result<_, Error>>()?,
+        })
+    }
+
     /// The place of one or more samples.
     pub fn of(&self, samples: Range<usize>) -> Place {
         let (first, last) = (samples.start, samples.end - 1);

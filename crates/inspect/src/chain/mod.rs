@@ -117,7 +117,8 @@ impl Chain {
 
 impl Analysis {
     fn add(&mut self, stretch: Stretch) -> Result<(), Error> {
-        let Stretch { start, core, conditioned, places, unplaced, spikes, periods } = &stretch;
+        let faults = self.faults.add(&stretch);
+        let Stretch { start, core, conditioned, places, unplaced, spikes, periods } = stretch;
         if let (None, Some(noise)) = (&self.gains, conditioned.noise()) {
             self.settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
             self.gains = Some(conditioned.gains());
@@ -135,7 +136,7 @@ impl Analysis {
             channels: (0..channels.len()).collect(),
             reason: Reason::Unplaced,
         }));
-        self.found.not_assessed.extend(self.faults.add(&stretch));
+        self.found.not_assessed.extend(faults);
 
         let grouper = match &mut self.grouper {
             Some(grouper) => grouper,
@@ -147,18 +148,16 @@ impl Analysis {
                 none.insert(Grouper::new(detector, channels.len())?)
             }
         };
-        self.waiting.extend(grouper.push(&detect::peaks(conditioned), *start, core.clone()));
+        self.waiting.extend(grouper.push(&detect::peaks(&conditioned), start, core.clone()));
         let settled = grouper.settled();
 
-        let level = |channel: &condition::Channel| {
-            let mut samples = channel.samples.clone();
-            condition::remove_baseline(&mut samples);
-            samples
-        };
-        let levelled: Vec<Vec<f64>> = channels.par_iter().map(level).collect();
-        self.tape.append(&levelled, places, core.clone());
+        let mut channels = conditioned.into_channels();
+        channels
+            .par_iter_mut()
+            .for_each(|channel| condition::remove_baseline(&mut channel.samples));
+        self.tape.append(&channels, &places, core.clone());
         if self.traced {
-            self.found.trace.push(stretch.trace(&levelled)?);
+            self.found.trace.push(places.trace(&channels, core.clone())?);
         }
         self.measure(start + core.end)?;
         let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));

@@ -25,8 +25,6 @@ pub(super) struct Motion {
     resampler: Option<Resampler>,
     /// The rows before the first look, in which nothing moved.
     idle_rows: usize,
-    /// Whether the first look showed a steady speed.
-    steady: bool,
     finished: bool,
     pub direction: f64,
     pub step: f64,
@@ -45,7 +43,6 @@ impl Motion {
             queue,
             resampler: None,
             idle_rows: 0,
-            steady: false,
             finished: false,
             direction: 1.0,
             step: 1.0,
@@ -68,7 +65,7 @@ impl Motion {
             && let Some(mut tile) = self.queue.pop_front()
         {
             let coordinates = tile.columns.pop().unwrap_or_default();
-            let (spikes, periods) = clean(&mut tile, self.steady)?;
+            let (spikes, periods) = clean(&mut tile, steady_step(&coordinates).is_some())?;
             self.removed.0 += spikes;
             self.removed.1.extend(periods);
             let mut row = vec![0.0; self.layout.channels];
@@ -107,7 +104,6 @@ impl Motion {
             .iter()
             .flat_map(|tile| &tile.columns[self.layout.channels][tile.core.clone()]);
         let coordinates: Vec<f64> = coordinates.copied().collect();
-        self.steady = steady_step(&coordinates).is_some();
         let seen = steady_step(&coordinates)
             .or_else(|| (ended || full).then(|| typical_step(&coordinates)).flatten());
         let Some(seen) = seen else {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use cordscan_signal::condition::Channel;
+use rayon::prelude::*;
+
 use super::intake::Places;
 use crate::Place;
 
@@ -16,12 +19,14 @@ impl Tape {
         Self { start: 0, channels: vec![Vec::new(); channels], places: Places::default() }
     }
 
-    pub fn append(&mut self, channels: &[Vec<f64>], places: &Places, core: Range<usize>) {
+    pub fn append(&mut self, channels: &[Channel], places: &Places, core: Range<usize>) {
         let (rows, coordinates) =
             (std::mem::take(&mut self.places.rows), std::mem::take(&mut self.places.coordinates));
         self.places = Places { rows, coordinates, ..*places };
-        let new = channels.iter().chain([&places.rows, &places.coordinates]);
-        self.columns().zip(new).for_each(|(kept, new)| kept.extend_from_slice(&new[core.clone()]));
+        self.places.rows.extend_from_slice(&places.rows[core.clone()]);
+        self.places.coordinates.extend_from_slice(&places.coordinates[core.clone()]);
+        let pairs = self.channels.par_iter_mut().zip(channels);
+        pairs.for_each(|(kept, new)| kept.extend_from_slice(&new.samples[core.clone()]));
     }
 
     pub fn forget_before(&mut self, sample: usize) {

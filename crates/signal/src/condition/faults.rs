@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::error::is_usable;
-use crate::noise::{ENOUGH, median_of, stride};
+use crate::medians::median_of;
+use crate::noise::{ENOUGH, stride};
+use crate::scan::{greater, lesser, places, reduce, shifted, sum, widest};
 
 /// Equal samples in a row that mean a dead sensor, in a channel that seldom repeats itself.
 const DEAD_RUN: f64 = 32.0;
@@ -38,16 +40,13 @@ pub struct Fault {
 
 /// The faults, and the noise that the channel's resolution amounts to.
 pub(super) fn find(samples: &[f64]) -> (Vec<Fault>, f64) {
-    let survey = Survey::of(samples);
+    let suspects = suspects(samples);
+    let survey = Survey::of(samples, &suspects);
     // Sample-and-hold data and coarse converters repeat values by nature.
     let repetition = survey.mean_run * survey.mean_run;
-    let (mut faults, mut start) = (Vec::new(), 0);
-    for run in samples.chunk_by(|&a, &b| a == b || !(is_usable(a) || is_usable(b))) {
-        let range = start..start + run.len();
-        start = range.end;
-        if run.len() < 3 && is_usable(run[0]) {
-            continue;
-        }
+    let mut faults = Vec::new();
+    for range in suspects {
+        let run = &samples[range.clone()];
         let neighbours = [range.start.wrapping_sub(1), range.end].map(|at| samples.get(at));
         let jump = neighbours.into_iter().flatten().map(|x| (x - run[0]).abs()).fold(0.0, f64::max);
         // A rounded peak is flat too, but is reached in the converter's smallest steps.
@@ -77,6 +76,24 @@ pub(super) fn find(samples: &[f64]) -> (Vec<Fault>, f64) {
     (faults, (survey.quantum / 12_f64.sqrt()).max(dust))
 }
 
+/// The runs of three or more equal samples, and those of any that aren't usable.
+fn suspects(samples: &[f64]) -> Vec<Range<usize>> {
+    let last_two = samples.len().saturating_sub(2);
+    let mut inside = places(last_two, |run| {
+        let [a, b, c] = [0, 1, 2].map(|by| &samples[run.start + by..run.end + by]);
+        a.iter().zip(b).zip(c).map(|((&a, &b), &c)| ((a == b) & (b == c)) | !is_usable(a))
+    });
+    inside.extend((last_two..samples.len()).filter(|&at| !is_usable(samples[at])));
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for at in inside {
+        if runs.last().is_none_or(|run| run.end <= at) {
+            let alike = |&&x: &&f64| x == samples[at] || !(is_usable(x) || is_usable(samples[at]));
+            runs.push(at..at + samples[at..].iter().take_while(alike).count());
+        }
+    }
+    runs
+}
+
 fn with_the_rest_too_short(faults: Vec<Fault>, length: usize) -> Vec<Fault> {
     let rest = |samples| Fault { samples, kind: FaultKind::TooShort, bridged: true };
     let (mut all, mut reached) = (Vec::new(), 0);
@@ -103,23 +120,33 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(samples: &[f64]) -> Self {
-        let (mut low, mut high, mut quantum) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
-        let (mut runs, mut in_runs, mut last) = (0_usize, 0, f64::NAN);
-        for run in samples.chunk_by(|a, b| a == b).filter(|run| is_usable(run[0])) {
-            let step = (run[0] - last).abs();
-            last = run[0];
-            if last < low {
-                low = last;
-            }
-            if last > high {
-                high = last;
-            }
-            if step < quantum && step > 0.0 {
-                quantum = step;
-            }
-            if run.len() < DEAD_RUN as usize {
-                (runs, in_runs) = (runs + 1, in_runs + run.len());
+    fn of(samples: &[f64], suspects: &[Range<usize>]) -> Self {
+        let usable = |x: f64, otherwise: f64| if is_usable(x) { x } else { otherwise };
+        let step = |[a, b]: [f64; 2]| {
+            if a != b { usable((a - b).abs(), f64::INFINITY) } else { f64::INFINITY }
+        };
+        let (low, high, quantum, repeats) = widest(
+            #[inline(always)]
+            || {
+                (
+                    reduce([samples], |[x]| usable(x, f64::INFINITY), f64::INFINITY, lesser),
+                    reduce(
+                        [samples],
+                        |[x]| usable(x, f64::NEG_INFINITY),
+                        f64::NEG_INFINITY,
+                        greater,
+                    ),
+                    reduce(shifted(samples), step, f64::INFINITY, lesser),
+                    sum(shifted(samples), |[a, b]| if (a == b) & is_usable(a) { 1.0 } else { 0.0 }),
+                )
+            },
+        );
+        let (mut runs, mut in_runs) = (samples.len() - repeats as usize, samples.len());
+        for run in suspects {
+            if !is_usable(samples[run.start]) {
+                (runs, in_runs) = (runs - run.len(), in_runs - run.len());
+            } else if run.len() >= DEAD_RUN as usize {
+                (runs, in_runs) = (runs - 1, in_runs - run.len());
             }
         }
         // A channel that only ever jumps between a few levels shows nothing of its resolution.

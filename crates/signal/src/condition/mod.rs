@@ -11,7 +11,7 @@ pub use self::baseline::remove_baseline;
 pub use self::faults::{Fault, FaultKind};
 pub use self::spikes::remove_spikes;
 use crate::error::check_length;
-use crate::noise::median_of;
+use crate::medians::median_of;
 use crate::{Error, noise_level};
 
 /// The most by which a channel's gain is corrected. A channel that differs more is just noisy.
@@ -63,6 +63,11 @@ impl Conditioned {
     /// The channels.
     pub fn channels(&self) -> &[Channel] {
         &self.channels
+    }
+
+    /// The channels, to keep.
+    pub fn into_channels(self) -> Vec<Channel> {
+        self.channels
     }
 
     /// The periods of the waves that were taken out, in samples, the strongest first.

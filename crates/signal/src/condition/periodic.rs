@@ -11,7 +11,8 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex64;
 
 use super::Channel;
-use crate::noise::{median, median_of, running_median};
+use crate::medians::{median, median_size, medians_across, running_median};
+use crate::scan::{sum, widest};
 use crate::spectrum::hann;
 
 /// The most waves taken out. Regularly spaced defects have many more harmonics, and so survive.
@@ -43,26 +44,26 @@ pub(super) fn remove(channels: &mut [Channel]) -> Vec<f64> {
 fn spectrum(channels: &[&mut Channel], segment: usize) -> Vec<f64> {
     let (fft, window) = (RealFftPlanner::new().plan_fft_forward(segment), hann(segment));
     let of_channel = |channel: &&mut Channel| -> Vec<f64> {
-        let (mut bins, mut powers) = (fft.make_output_vec(), Vec::new());
+        let (mut bins, mut powers) =
+            (fft.make_output_vec(), Vec::with_capacity(SEGMENTS * (segment / 2 + 1)));
+        let scale = channel.noise.recip();
         for index in 0..SEGMENTS {
             let part = &channel.samples
                 [(channel.samples.len() - segment) * index / (SEGMENTS - 1)..][..segment];
-            let mean = part.iter().sum::<f64>() / segment as f64;
+            let mean = sum([part], |[x]| x) / segment as f64;
             let mut input: Vec<f64> =
-                part.iter().zip(&window).map(|(x, w)| (x - mean) / channel.noise * w).collect();
+                part.iter().zip(&window).map(|(x, w)| (x - mean) * scale * w).collect();
             fft.process(&mut input, &mut bins).expect("the plan made the buffers");
             powers.extend(bins.iter().map(Complex64::norm_sqr));
         }
         powers
     };
     let each: Vec<Vec<f64>> = channels.par_iter().map(of_channel).collect();
-    let bins = segment / 2 + 1;
-    let at = |bin: usize| {
-        median_of(
-            (0..SEGMENTS).map(|index| each.iter().map(|powers| powers[index * bins + bin]).sum()),
-        )
-    };
-    (0..bins).map(at).collect()
+    let mut total = vec![0.0; SEGMENTS * (segment / 2 + 1)];
+    for powers in each {
+        total.iter_mut().zip(powers).for_each(|(total, power)| *total += power);
+    }
+    medians_across(&total.chunks(segment / 2 + 1).collect::<Vec<_>>())
 }
 
 /// The periods of the lines in a power spectrum, the most prominent first.
@@ -100,11 +101,21 @@ fn cancel(channels: &mut [&mut Channel], period: f64) {
         (0..2 * hop).map(|i| carrier(-(i as f64)) * window[i] * 2.0 / hop as f64).collect();
     let leak = probe.iter().sum::<Complex64>() / hop as f64;
     probe.iter_mut().zip(&window).for_each(|(tap, w)| *tap -= leak * w);
+    let (probe_re, probe_im) = parts(probe);
 
     // Each cell's complex amplitude, with the phase counted from the cell's start.
     let measure = |channel: &&mut Channel| -> Vec<Complex64> {
-        let cells = channel.samples.windows(2 * hop).step_by(hop);
-        cells.map(|cell| cell.iter().zip(&probe).map(|(x, tap)| tap * x).sum()).collect()
+        let mut amplitudes = Vec::with_capacity(channel.samples.len() / hop);
+        widest(
+            #[inline(always)]
+            || {
+                for cell in channel.samples.windows(2 * hop).step_by(hop) {
+                    let re = sum([cell, &probe_re], |[x, tap]| x * tap);
+                    amplitudes.push(Complex64::new(re, sum([cell, &probe_im], |[x, tap]| x * tap)));
+                }
+            },
+        );
+        amplitudes
     };
     let amplitudes: Vec<Vec<Complex64>> = channels.par_iter().map(measure).collect();
     let nominal = TAU * hop as f64 / period;
@@ -116,51 +127,65 @@ fn cancel(channels: &mut [&mut Channel], period: f64) {
 
     // The wave's phase at each sample, with the first cell's middle at `hop`.
     let length = channels[0].samples.len();
-    let cell_of = |at: usize| (at / hop).saturating_sub(1).min(phases.len() - 1);
-    let phase_at = |at: usize| {
-        phases[cell_of(at)]
-            + nominal
-            + turns[cell_of(at)] * (at as f64 / hop as f64 - (cell_of(at) + 1) as f64)
-    };
-    let wave: Vec<Complex64> = (0..length).map(|at| Complex64::cis(phase_at(at))).collect();
-    let rotations: Vec<Complex64> = phases.iter().map(|&phase| Complex64::cis(-phase)).collect();
+    let (mut wave_re, mut wave_im) = (vec![0.0; length], vec![0.0; length]);
+    for (part, (re, im)) in wave_re.chunks_mut(hop).zip(wave_im.chunks_mut(hop)).enumerate() {
+        let cell = part.saturating_sub(1).min(phases.len() - 1);
+        let start = phases[cell] + nominal + turns[cell] * (part as f64 - (cell + 1) as f64);
+        let (mut wave, step) = (Complex64::cis(start), Complex64::cis(turns[cell] / hop as f64));
+        for (re, im) in re.iter_mut().zip(im) {
+            (*re, *im, wave) = (wave.re, wave.im, wave * step);
+        }
+    }
     // A wave off the nominal period is seen through the flank of the window's response.
-    let responses: Vec<f64> =
-        turns.iter().map(|turn| hann_response((turn - nominal) / TAU * 2.0)).collect();
+    let rotation = |(&phase, turn): (&f64, &f64)| {
+        Complex64::cis(-phase) / hann_response((turn - nominal) / TAU * 2.0)
+    };
+    let rotations: Vec<Complex64> = phases.iter().zip(&turns).map(rotation).collect();
+    let shares: Vec<f64> = (0..hop).map(|step| step as f64 / hop as f64).collect();
 
     channels.par_iter_mut().zip(&amplitudes).for_each(|(channel, amplitudes)| {
-        let steady = amplitudes
-            .iter()
-            .zip(&rotations)
-            .zip(&responses)
-            .map(|((z, turn), response)| z * turn / response);
-        let (re, im): (Vec<f64>, Vec<f64>) = steady.map(|z| (z.re, z.im)).unzip();
+        let steady = amplitudes.iter().zip(&rotations).map(|(z, rotation)| z * rotation);
+        let (re, im) = parts(steady);
         let (re, im) = (running_median(&re, REACH), running_median(&im, REACH));
         let knot =
             |cell: usize| Complex64::new(re[cell.min(re.len() - 1)], im[cell.min(re.len() - 1)]);
-        for (cell, (samples, wave)) in
-            channel.samples.chunks_mut(hop).zip(wave.chunks(hop)).enumerate()
-        {
-            let from = knot(cell.saturating_sub(1));
-            let slope = (knot(cell) - from) / hop as f64;
-            for (step, (sample, wave)) in samples.iter_mut().zip(wave).enumerate() {
-                *sample -= ((from + slope * step as f64) * wave).re;
-            }
-        }
+        let waves = wave_re.chunks(hop).zip(wave_im.chunks(hop));
+        let cells = channel.samples.chunks_mut(hop).zip(waves).enumerate();
+        widest(
+            #[inline(always)]
+            || {
+                for (cell, (samples, (re, im))) in cells {
+                    let from = knot(cell.saturating_sub(1));
+                    let rise = knot(cell) - from;
+                    for ((sample, share), (re, im)) in
+                        samples.iter_mut().zip(&shares).zip(re.iter().zip(im))
+                    {
+                        *sample -=
+                            (from.re + rise.re * share) * re - (from.im + rise.im * share) * im;
+                    }
+                }
+            },
+        );
     });
+}
+
+fn parts(values: impl IntoIterator<Item = Complex64>) -> (Vec<f64>, Vec<f64>) {
+    values.into_iter().map(|z| (z.re, z.im)).unzip()
 }
 
 /// How far the wave's phase turns from each cell to the next, as all channels together show it.
 fn turns(amplitudes: &[Vec<Complex64>], channels: &[&mut Channel], nominal: f64) -> Vec<f64> {
     let cells = amplitudes[0].len();
     let mut sums = vec![Complex64::ZERO; cells - 1];
-    for (amplitudes, channel) in amplitudes.iter().zip(channels) {
-        // A channel counts by the wave's usual strength in it, however large a defect makes one cell.
-        let usual = median_of(amplitudes.iter().map(Complex64::norm_sqr));
+    // A channel counts by the wave's usual strength in it, however large a defect makes one cell.
+    let usual =
+        |amplitudes: &Vec<Complex64>| median_size(amplitudes.iter().map(Complex64::norm_sqr));
+    let usuals: Vec<f64> = amplitudes.par_iter().map(usual).collect();
+    for ((amplitudes, channel), usual) in amplitudes.iter().zip(channels).zip(usuals) {
         for (sum, pair) in sums.iter_mut().zip(amplitudes.windows(2)) {
             let turn = pair[1] * pair[0].conj();
-            let excess = (turn.norm_sqr().sqrt() / (2.0 * usual)).max(1.0);
-            *sum += turn / (excess * channel.noise).powi(2);
+            let excess = (turn.norm_sqr() * (2.0 * usual).powi(-2)).max(1.0);
+            *sum += turn * (excess * channel.noise.powi(2)).recip();
         }
     }
     let back = Complex64::cis(-nominal);

@@ -2,6 +2,7 @@
 
 use crate::error::is_usable;
 use crate::noise_level;
+use crate::scan::places;
 
 /// How far a spike stands out from its neighbours, in standard deviations of the noise.
 const DEVIATIONS: f64 = 4.5;
@@ -12,8 +13,12 @@ const DEVIATIONS: f64 = 4.5;
 /// field spreads over the lift-off, so it is no spike if the samples are closer together than that.
 pub fn remove_spikes(samples: &mut [f64]) -> Vec<usize> {
     let least = DEVIATIONS * noise_level(samples);
+    let outliers = places(samples.len().saturating_sub(4), |run| {
+        let [before, own, after] = [1, 2, 3].map(|by| &samples[run.start + by..run.end + by]);
+        before.iter().zip(own).zip(after).map(move |((a, x), b)| (x - (a + b) / 2.0).abs() > least)
+    });
     let mut spikes = Vec::new();
-    for at in 2..samples.len().saturating_sub(2) {
+    for at in outliers.into_iter().map(|first| first + 2) {
         let (before, x, after) = (samples[at - 1], samples[at], samples[at + 1]);
         let level = (before + after) / 2.0;
         let height = (x - level).abs();

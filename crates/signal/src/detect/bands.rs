@@ -5,6 +5,7 @@
 
 use super::SCALES;
 use crate::condition::Channel;
+use crate::scan::widest;
 
 /// A scale with fewer coefficients than this can't show its own noise.
 const LEAST_COEFFICIENTS: usize = 48;
@@ -20,11 +21,11 @@ pub(super) fn white_gain(scale: usize) -> f64 {
 pub(super) fn of(channel: &Channel) -> Vec<Vec<f64>> {
     let mut bands = Vec::new();
     let mut level: Vec<f64> = channel.samples.iter().map(|x| x - channel.samples[0]).collect();
+    let mut smooth = Vec::new();
     while bands.len() < usize::from(SCALES) && level.len() >= LEAST_COEFFICIENTS {
-        let scale = bands.len();
-        let smooth = blur(&level, 1);
-        let mut band = blur(&smooth, 2);
-        band.iter_mut().zip(&smooth).for_each(|(wide, narrow)| *wide = narrow - *wide);
+        let (scale, mut band) = (bands.len(), Vec::new());
+        blur(&level, 1, |_, blurred| blurred, &mut smooth);
+        blur(&smooth, 2, |narrow, wide| narrow - wide, &mut band);
 
         let length = band.len();
         band[..BLIND].fill(0.0);
@@ -35,15 +36,19 @@ pub(super) fn of(channel: &Channel) -> Vec<Vec<f64>> {
                 .fill(0.0);
         }
         bands.push(band);
-        level = smooth.into_iter().step_by(2).collect();
+        let (pairs, odd) = smooth.as_chunks::<2>();
+        level.clear();
+        level.extend(pairs.iter().map(|pair| pair[0]).chain(odd.first().copied()));
     }
     bands
 }
 
-/// The binomial filter (1, 4, 6, 4, 1)/16 with its taps `gap` apart, and mirrored ends.
-fn blur(x: &[f64], gap: usize) -> Vec<f64> {
+/// The binomial filter (1, 4, 6, 4, 1)/16 with its taps `gap` apart, and mirrored ends. `out` gets
+/// what `then` makes of each value and its blur.
+fn blur(x: &[f64], gap: usize, then: impl Fn(f64, f64) -> f64, out: &mut Vec<f64>) {
     let (n, reach) = (x.len(), 2 * gap);
-    let weigh = |a: f64, b: f64, c: f64, d: f64, e: f64| (a + e + 4.0 * (b + d) + 6.0 * c) / 16.0;
+    let weigh =
+        |a: f64, b: f64, c: f64, d: f64, e: f64| then(c, (a + e + 4.0 * (b + d) + 6.0 * c) / 16.0);
     let at_an_end = |i: usize| {
         let tap = |k: usize| {
             let j = (i + k * gap).abs_diff(reach);
@@ -51,11 +56,15 @@ fn blur(x: &[f64], gap: usize) -> Vec<f64> {
         };
         weigh(tap(0), tap(1), tap(2), tap(3), tap(4))
     };
-    let mut out: Vec<f64> = Vec::with_capacity(n);
+    out.clear();
+    out.reserve(n);
     out.extend((0..reach).map(at_an_end));
     let inner = n - 2 * reach;
     let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|k| &x[k * gap..][..inner]);
-    out.extend((0..inner).map(|i| weigh(a[i], b[i], c[i], d[i], e[i])));
+    let taps = a.iter().zip(b).zip(c).zip(d).zip(e);
+    widest(
+        #[inline(always)]
+        || out.extend(taps.map(|((((a, b), c), d), e)| weigh(*a, *b, *c, *d, *e))),
+    );
     out.extend((n - reach..n).map(at_an_end));
-    out
 }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::level::{self, BURST_CELL, Level};
 use super::{LEAST_THRESHOLD, bands};
 use crate::condition::{Channel, Conditioned};
-use crate::noise::median_of;
+use crate::medians::{median_of, medians_across};
+use crate::scan::{greater, lesser, places, reduce, widest};
 
 /// A peak down to this share of the threshold is part of an event beside it, though none by itself.
 pub(super) const SUPPORT: f64 = 0.7;
@@ -85,31 +86,43 @@ fn bank(channel: &Channel) -> Vec<Band> {
     bands::of(channel).into_iter().enumerate().map(band).collect()
 }
 
-/// At each coefficient, the highest SNR of any channel or any three neighbours.
+/// At each coefficient, the highest SNR of any channel or any three neighbours. One too low to be a
+/// peak may read as less.
 fn best_snr(bands: &[&Band], scale: usize, bursts: &[f64]) -> Vec<f64> {
     let length = bands[0].values.len();
+    let quiet: Vec<f64> =
+        (0..length).map(|at| bursts[(at << scale) / BURST_CELL].recip()).collect();
     let raise = |best: &mut [f64], values: &[f64], level: &Level| {
-        let cells = best.chunks_mut(level.cell).zip(values.chunks(level.cell)).zip(&level.cells);
-        for (cell, ((best, values), &local)) in cells.enumerate() {
-            let run = (BURST_CELL >> scale).max(1);
-            for (part, (best, values)) in best.chunks_mut(run).zip(values.chunks(run)).enumerate() {
-                let burst = bursts[((cell * level.cell + part * run) << scale) / BURST_CELL];
-                let inverse = 1.0 / local.max(burst * level.overall);
-                for (best, value) in best.iter_mut().zip(values) {
-                    let snr = value.abs() * inverse;
-                    *best = if snr > *best { snr } else { *best };
+        let cells = best
+            .chunks_mut(level.cell)
+            .zip(values.chunks(level.cell).zip(quiet.chunks(level.cell)));
+        let overall = level.overall.recip();
+        widest(
+            #[inline(always)]
+            || {
+                for ((best, (values, quiet)), local) in cells.zip(&level.cells) {
+                    let local = local.recip();
+                    if reduce([values], |[value]| value.abs(), 0.0, greater) * local
+                        < SUPPORT * LEAST_THRESHOLD
+                    {
+                        continue;
+                    }
+                    for (best, (value, quiet)) in best.iter_mut().zip(values.iter().zip(quiet)) {
+                        *best = greater(*best, value.abs() * lesser(local, quiet * overall));
+                    }
                 }
-            }
-        }
+            },
+        );
     };
     let shared = (scale >= CONTRAST_SCALE && bands.len() >= 8).then(|| shared_part(bands));
-    let with_channel = |mut best: Vec<f64>, first: usize| {
+    let with_channel = |(mut best, mut sum): (Vec<f64>, Vec<f64>), first: usize| {
         raise(&mut best, &bands[first].values, &bands[first].level);
         if let Some([a, b, c]) = bands[first..].first_chunk() {
             // The sum has a level of its own, since neighbours may share their noise.
             let [u, v, w] = [a, b, c].map(|band| 1.0 / band.level.overall);
             let terms = a.values.iter().zip(&b.values).zip(&c.values);
-            let sum: Vec<f64> = terms.map(|((a, b), c)| a * u + b * v + c * w).collect();
+            sum.clear();
+            sum.extend(terms.map(|((a, b), c)| a * u + b * v + c * w));
             raise(&mut best, &sum, &Level::of(&sum, scale, 1.0));
             if let Some(shared) = &shared {
                 let less = |(&sum, shared): (&f64, &f64)| {
@@ -119,12 +132,15 @@ fn best_snr(bands: &[&Band], scale: usize, bursts: &[f64]) -> Vec<f64> {
                 raise(&mut best, &contrast, &Level::of(&contrast, scale, 0.5));
             }
         }
-        best
+        (best, sum)
     };
-    let parts =
-        (0..bands.len()).into_par_iter().with_min_len(4).fold(|| vec![0.0; length], with_channel);
+    let parts = (0..bands.len())
+        .into_par_iter()
+        .with_min_len(6.max(4096 / length))
+        .fold(|| (vec![0.0; length], Vec::new()), with_channel)
+        .map(|(best, _)| best);
     parts
-        .reduce_with(|a, b| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect())
+        .reduce_with(|a, b| a.into_iter().zip(b).map(|(a, b)| greater(a, b)).collect())
         .unwrap_or_default()
 }
 
@@ -133,19 +149,25 @@ fn shared_part(bands: &[&Band]) -> Vec<f64> {
     let across = |at: usize| {
         median_of(bands.iter().map(|band| band.values[at]).filter(|&value| value != 0.0))
     };
-    (0..bands[0].values.len()).map(across).collect()
+    let rows: Vec<&[f64]> = bands.iter().map(|band| band.values.as_slice()).collect();
+    // Where a channel has no coefficient, it has no say.
+    let mut partial = vec![false; rows[0].len()];
+    for row in &rows {
+        let blind = places(row.len(), |run| row[run].iter().map(|&value| value == 0.0));
+        blind.into_iter().for_each(|at| partial[at] = true);
+    }
+    let medians = medians_across(&rows).into_iter().zip(partial).enumerate();
+    medians.map(|(at, (median, partial))| if partial { across(at) } else { median }).collect()
 }
 
 fn standing_out(bands: &[&Band], at: usize) -> (f64, Vec<usize>) {
     // Over the whole lobe, since a splice reaches each channel a little later than the one before.
-    let size = |index: usize| {
-        bands[index].values[at - 2..=at + 2]
-            .iter()
-            .fold(0.0, |most: f64, value| most.max(value.abs()))
-    };
-    let snr = |index: usize| size(index) / bands[index].level.cells[at / bands[index].level.cell];
-    let least = (0..bands.len()).map(snr).fold(0.0, f64::max).min(5.0) * 0.8;
-    let clear = (0..bands.len()).filter(|&index| snr(index) >= least);
-    let amplitude = clear.clone().map(size).fold(0.0, f64::max);
-    (amplitude, clear.filter(|&index| size(index) >= amplitude / 2.0).collect())
+    let size =
+        |band: &&Band| band.values[at - 2..=at + 2].iter().map(|x| x.abs()).fold(0.0, greater);
+    let with_snr = |band: &&Band| (size(band), size(band) / band.level.cells[at / band.level.cell]);
+    let sizes: Vec<(f64, f64)> = bands.iter().map(with_snr).collect();
+    let least = sizes.iter().map(|&(_, snr)| snr).fold(0.0, greater).min(5.0) * 0.8;
+    let clear = (0..bands.len()).filter(|&index| sizes[index].1 >= least);
+    let amplitude = clear.clone().map(|index| sizes[index].0).fold(0.0, greater);
+    (amplitude, clear.filter(|&index| sizes[index].0 >= amplitude / 2.0).collect())
 }

@@ -4,8 +4,10 @@ mod filters;
 mod step;
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use self::step::Step;
@@ -96,6 +98,8 @@ pub struct Bands {
     step: Step,
     /// The length of a band at each level, from the signal's down.
     lengths: Vec<usize>,
+    /// Room for the even levels, and then as much for the odd ones. Fresh memory takes longer than
+    /// the arithmetic, so this is all that the transform and its inverse allocate.
     values: Vec<f64>,
 }
 
@@ -107,20 +111,18 @@ impl WaveletPacket {
         if self.level > signal.len().ilog2().min(16) {
             return Err(Error::Level { level: self.level, samples: signal.len() });
         }
-        let (mut lengths, mut values) = (vec![signal.len()], signal.to_vec());
+        let mut lengths = vec![signal.len()];
         for level in 0..self.level as usize {
-            let (long, short) = (lengths[level], step.output_length(lengths[level]));
-            let mut next = vec![0.0; (2 * short) << level];
-            let pairs = values.chunks_exact(long).zip(next.chunks_exact_mut(2 * short));
-            for (band, (parent, children)) in pairs.enumerate() {
-                let (first, second) = children.split_at_mut(short);
-                // Halving mirrors a high band's spectrum, so the children of odd bands swap places.
-                let (low, high) = if band % 2 == 0 { (first, second) } else { (second, first) };
-                step.split(parent, low, high);
-            }
-            lengths.push(short);
-            values = next;
+            lengths.push(step.output_length(lengths[level]));
         }
+        let size = lengths[self.level as usize] << self.level;
+        let mut values = vec![0.0; 2 * size];
+        let (even, odd) = values.split_at_mut(size);
+        if self.level == 0 {
+            even.copy_from_slice(signal);
+        }
+        Node { step: &step, lengths: &lengths, mirrored: false, own: even, below: odd }
+            .split(Some(signal));
         Ok(Bands { step, lengths, values })
     }
 
@@ -133,28 +135,72 @@ impl WaveletPacket {
 impl Bands {
     /// The bands, from the lowest.
     pub fn iter(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.lengths[self.lengths.len() - 1])
+        let (deepest, length) = self.deepest();
+        self.values[deepest].chunks_exact(length)
     }
 
     /// The bands, to change before [`Bands::reconstruct`].
     pub fn iter_mut(&mut self) -> std::slice::ChunksExactMut<'_, f64> {
-        self.values.chunks_exact_mut(self.lengths[self.lengths.len() - 1])
+        let (deepest, length) = self.deepest();
+        self.values[deepest].chunks_exact_mut(length)
+    }
+
+    /// Where the last level lies, and the length of its bands.
+    fn deepest(&self) -> (Range<usize>, usize) {
+        let (level, size) = (self.lengths.len() - 1, self.values.len() / 2);
+        (level % 2 * size..(level % 2 + 1) * size, self.lengths[level])
     }
 
     /// The signal that has these coefficients, at its original length.
     pub fn reconstruct(self) -> Vec<f64> {
-        let mut values = self.values;
-        for (level, pair) in self.lengths.windows(2).enumerate().rev() {
-            let (long, short) = (pair[0], pair[1]);
-            let mut next = vec![0.0; long << level];
-            let pairs = next.chunks_exact_mut(long).zip(values.chunks_exact(2 * short));
-            for (band, (parent, children)) in pairs.enumerate() {
-                let (first, second) = children.split_at(short);
-                let (low, high) = if band % 2 == 0 { (first, second) } else { (second, first) };
-                self.step.join(low, high, parent);
-            }
-            values = next;
-        }
+        let Self { step, lengths, mut values } = self;
+        let size = values.len() / 2;
+        let (even, odd) = values.split_at_mut(size);
+        Node { step: &step, lengths: &lengths, mirrored: false, own: even, below: odd }.join();
+        values.truncate(lengths[0]);
         values
     }
+}
+
+/// A band and all below it. They are worked through depth first, while they are in the CPU's cache.
+struct Node<'a> {
+    step: &'a Step,
+    /// Its length, and that of each level below.
+    lengths: &'a [usize],
+    /// Halving mirrors a high band's spectrum, so the children of every second band swap places.
+    mirrored: bool,
+    /// Its share of the room, which it starts, and the same share at the next level.
+    own: &'a mut [f64],
+    below: &'a mut [f64],
+}
+
+impl Node<'_> {
+    /// Its values are in its own room, unless they are `given`.
+    fn split(mut self, given: Option<&[f64]>) {
+        let [long, short, ..] = *self.lengths else { return };
+        let [low, high] = low_and_high(self.below, short, self.mirrored);
+        self.step.split(Level::new(), given.unwrap_or(&self.own[..long]), low, high);
+        self.children().into_iter().for_each(|child| child.split(None));
+    }
+
+    fn join(mut self) {
+        let [long, short, ..] = *self.lengths else { return };
+        self.children().into_iter().for_each(Node::join);
+        let [low, high] = low_and_high(self.below, short, self.mirrored);
+        self.step.join(Level::new(), low, high, &mut self.own[..long]);
+    }
+
+    fn children(&mut self) -> [Node<'_>; 2] {
+        let (step, lengths, half) = (self.step, &self.lengths[1..], self.own.len() / 2);
+        let (own, below) = (self.below.split_at_mut(half), self.own.split_at_mut(half));
+        [
+            Node { step, lengths, mirrored: false, own: own.0, below: below.0 },
+            Node { step, lengths, mirrored: true, own: own.1, below: below.1 },
+        ]
+    }
+}
+
+fn low_and_high(room: &mut [f64], length: usize, mirrored: bool) -> [&mut [f64]; 2] {
+    let (first, second) = room.split_at_mut(room.len() / 2);
+    if mirrored { [second, first] } else { [first, second] }.map(|band| &mut band[..length])
 }
