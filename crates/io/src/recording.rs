@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::roles::{Roles, assign};
-use crate::source::{Source, open_numbers};
+use crate::source::{BLOCK_ROWS, Source, open_numbers};
 use crate::{Error, Options, Selection};
 
 /// What a recording's axis column holds.
@@ -50,7 +50,8 @@ impl Recording {
         for name in source.columns.iter().enumerate().map(name) {
             all.push(if all.contains(&name) { format!("{name} #{}", all.len() + 1) } else { name });
         }
-        let mut roles = assign(&source.columns, &all, &rows, selection)?;
+        let first_look = &rows[..rows.len().min(BLOCK_ROWS * all.len())];
+        let mut roles = assign(&source.columns, &all, first_look, selection)?;
         source.notes.append(&mut roles.notes);
         Ok(Self {
             names: roles.channels.iter().map(|&c| all[c].clone()).collect(),
@@ -85,10 +86,13 @@ impl Recording {
         if self.rows.is_empty() {
             (self.source.blocks)(&mut self.rows)?;
         }
+        let rows = self.rows.chunks_exact(self.source.columns.len());
         let mut block =
             Block { frames: Vec::with_capacity(self.rows.len()), coordinates: Vec::new() };
-        for row in self.rows.chunks_exact(self.source.columns.len()) {
-            block.frames.extend(self.roles.channels.iter().map(|&c| row[c]));
+        // Neighbouring columns are copied as one.
+        let runs: Vec<_> = self.roles.channels.chunk_by(|&a, &b| a + 1 == b).collect();
+        for row in rows {
+            runs.iter().for_each(|run| block.frames.extend_from_slice(&row[run[0]..][..run.len()]));
             block.coordinates.extend(self.roles.axis.map(|(c, _, unit)| row[c] * unit));
         }
         self.rows.clear();

@@ -9,7 +9,7 @@ use crate::{Decimal, Error, SampleType, binary};
 
 /// The most columns of a recording.
 pub(crate) const MAX_COLUMNS: usize = 2048;
-/// The rows that a source gives at a time.
+/// About the rows that a source gives at a time; fewer only at its end.
 pub(crate) const BLOCK_ROWS: usize = 4096;
 
 /// How to read a file, where its content doesn't say. The defaults find everything out.

@@ -41,7 +41,7 @@ pub(crate) fn open(input: Box<dyn Read>, part: Option<&str>) -> Result<Rows, Err
     Error::check_limit("cells", sheet.len() as u64 * u64::from(last - first + 1), MAX_CELLS)?;
     let note = format!("Excel, sheet {name:?} of {}", names.len());
     let mut rows = sheet.into_iter();
-    let next = Box::new(move |row: &mut Row| {
+    let reader = Box::new(move |row: &mut Row| {
         let Some((number, cells)) = rows.next() else { return Ok(false) };
         let mut texts = vec![String::new(); (last - first + 1) as usize];
         for (column, value) in cells {
@@ -54,7 +54,7 @@ pub(crate) fn open(input: Box<dyn Read>, part: Option<&str>) -> Result<Rows, Err
         *row = Row { line: u64::from(number) + 1, cells: texts.into() };
         Ok(true)
     });
-    Ok(Rows { note, semicolons: false, next })
+    Ok(Rows { note, semicolons: false, reader })
 }
 
 fn read_sheet(book: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Sheet, Error> {

@@ -2,7 +2,9 @@
 
 pub(crate) mod excel;
 mod header;
+mod lines;
 pub(crate) mod number;
+mod plain;
 pub(crate) mod text;
 
 use std::collections::VecDeque;
@@ -39,14 +41,33 @@ impl Row {
     }
 }
 
-/// Reads the next row into its argument, and says whether there was one.
-type NextRow = Box<dyn FnMut(&mut Row) -> Result<bool, Error>>;
+trait RowReader {
+    /// Reads the next row, and says whether there was one.
+    fn read(&mut self, row: &mut Row) -> Result<bool, Error>;
+
+    /// A quicker way past rows of just `count` numbers: appends some, and says whether it did. It may
+    /// leave any row to [`RowReader::read`].
+    fn read_numbers(
+        &mut self,
+        _count: usize,
+        _: Option<Decimal>,
+        _: &mut Vec<f64>,
+    ) -> Result<bool, Error> {
+        Ok(false)
+    }
+}
+
+impl<F: FnMut(&mut Row) -> Result<bool, Error>> RowReader for F {
+    fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
+        self(row)
+    }
+}
 
 /// A file's rows, before anything is known about them.
 pub(crate) struct Rows {
     note: String,
     semicolons: bool,
-    next: NextRow,
+    reader: Box<dyn RowReader>,
 }
 
 /// Columns, and rows of data under them.
@@ -58,17 +79,17 @@ pub(crate) struct Grid {
     interval_s: Option<f64>,
     lvm: bool,
     head: VecDeque<Row>,
-    rest: NextRow,
+    rest: Box<dyn RowReader>,
 }
 
 impl Grid {
     pub fn new(
-        Rows { note, semicolons, mut next }: Rows,
+        Rows { note, semicolons, mut reader }: Rows,
         decimal: Option<Decimal>,
         hint: Option<&str>,
     ) -> Result<Self, Error> {
         let (mut head, mut row, mut cells) = (Vec::new(), Row::default(), 0);
-        while head.len() < HEAD_ROWS && cells < HEAD_CELLS && next(&mut row)? {
+        while head.len() < HEAD_ROWS && cells < HEAD_CELLS && reader.read(&mut row)? {
             cells += row.cells.len();
             head.extend((row.width() > 0).then(|| row.clone()));
         }
@@ -109,7 +130,7 @@ impl Grid {
             interval_s,
             lvm,
             head,
-            rest: next,
+            rest: reader,
         })
     }
 
@@ -119,7 +140,7 @@ impl Grid {
         loop {
             match self.head.pop_front() {
                 Some(kept) => *row = kept,
-                None if !(self.rest)(row)? => return Ok(false),
+                None if !self.rest.read(row)? => return Ok(false),
                 None => {}
             }
             let width = row.width();
@@ -169,9 +190,17 @@ impl Grid {
         }
         let (columns, interval_s) =
             (kept.iter().map(|&index| self.columns[index].clone()).collect(), self.interval_s);
-        let mut row = Row::default();
+        let (mut row, plain) = (Row::default(), kept.iter().copied().eq(0..kept.len()));
         let blocks = Box::new(move |out: &mut Vec<f64>| {
-            while out.len() < BLOCK_ROWS * kept.len() && self.read(&mut row)? {
+            while out.len() < BLOCK_ROWS * kept.len() {
+                if plain
+                    && self.head.is_empty()
+                    && self.rest.read_numbers(kept.len(), self.decimal, out)?
+                {
+                    continue;
+                } else if !self.read(&mut row)? {
+                    break;
+                }
                 for &index in &kept {
                     out.push(match parse(row.cell(index), self.decimal) {
                         Some(value) => value,

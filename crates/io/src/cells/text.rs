@@ -1,15 +1,14 @@
-//! Delimited text, split into rows of cells.
+//! Delimited text: its encoding and its separator.
 
 use std::io::{Cursor, Read};
 
-use csv::{ByteRecord, Reader, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::lines::Lines;
 use super::number::parse;
-use super::{Row, Rows};
+use super::{Row, RowReader, Rows};
 use crate::{Error, Options};
 
-const MAX_LINE_BYTES: usize = 1 << 22;
 /// The text from which the separator is judged.
 const HEAD_BYTES: u64 = 1 << 18;
 /// Stands for "no separator": there is one column.
@@ -54,47 +53,12 @@ pub(crate) fn open(input: Box<dyn Read>, options: &Options) -> Result<Rows, Erro
         .iter()
         .find(|known| known.0 == separator)
         .map_or("the given separator", |known| known.1);
-    let mut lines = Lines::new(Cursor::new(head).chain(text), separator);
+    let lines = Lines::new(Cursor::new(head).chain(text), separator);
     Ok(Rows {
         note: format!("text, {name}"),
         semicolons: separator == b';',
-        next: Box::new(move |row| lines.read(row)),
+        reader: Box::new(lines),
     })
-}
-
-struct Lines<R> {
-    reader: Reader<std::io::Take<R>>,
-    record: ByteRecord,
-    separator: u8,
-}
-
-impl<R: Read> Lines<R> {
-    fn new(text: R, separator: u8) -> Self {
-        let reader = ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16)
-            .from_reader(text.take(0));
-        Self { reader, record: ByteRecord::new(), separator }
-    }
-
-    fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
-        self.reader.get_mut().set_limit(MAX_LINE_BYTES as u64);
-        let more = self.reader.read_byte_record(&mut self.record).map_err(std::io::Error::from)?;
-        if self.reader.get_ref().limit() == 0 {
-            return Err(Error::Limit {
-                what: "bytes in a line, or in an unclosed quote,",
-                limit: MAX_LINE_BYTES,
-            });
-        }
-        // Where lines end in a lone CR, only records are counted.
-        row.line = self.record.position().map_or(0, |at| at.line().max(at.record() + 1));
-        row.cells.clear();
-        let cells = self.record.iter().map(<[u8]>::trim_ascii);
-        row.cells.extend(cells.filter(|cell| self.separator != b' ' || !cell.is_empty()));
-        Ok(more)
-    }
 }
 
 /// The separator that cuts the rows into equally many cells, and the most of those into numbers.
