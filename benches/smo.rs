@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
 
-use cordscan_multiclass::{Classifier, Dataset, Optimizer, Order, Params, Search, Strategy, svm};
+use cordscan_multiclass::{Classifier, Optimizer, Order, Params, Search, Strategy, svm};
 use criterion::{Criterion, criterion_group, criterion_main};
 use xtask::datasets::shipped;
 
@@ -12,14 +12,8 @@ fn params() -> Params {
 }
 
 fn fit_and_predict(criterion: &mut Criterion) {
-    let letter = shipped("letter").unwrap();
-    let parity = letter.labels().iter().map(|label| label % 2);
-    let two_classes = Dataset::from_matrix(letter.features().clone(), parity).unwrap();
-    for (name, data) in [
-        ("satimage", shipped("satimage").unwrap()),
-        ("letter", letter),
-        ("letter in two", two_classes),
-    ] {
+    for name in ["satimage", "letter", "letter in two"] {
+        let data = shipped(name).unwrap();
         criterion.bench_function(&format!("svm/fit/{name}"), |b| {
             b.iter(|| params().fit(&data).unwrap())
         });

@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cordscan_core::{Dataset, Matrix};
+use cordscan_core::{Dataset, Matrix, Scaling};
 
 /// A table that we may not ship. Its shape is known, so a wrong or misread file is refused.
 pub(crate) struct Unshipped {
     pub name: &'static str,
-    /// Its name in the UCI Machine Learning Repository.
-    title: &'static str,
     /// Rows, features and classes.
     shape: (usize, usize, usize),
 }
 
 pub(crate) const UNSHIPPED: [Unshipped; 3] = [
-    Unshipped { name: "parkinsons", title: "Parkinsons", shape: (195, 22, 2) },
-    Unshipped { name: "breast_tissue", title: "Breast Tissue", shape: (106, 9, 6) },
-    Unshipped { name: "seeds", title: "Seeds", shape: (210, 7, 3) },
+    Unshipped { name: "parkinsons", shape: (195, 22, 2) },
+    Unshipped { name: "breast_tissue", shape: (106, 9, 6) },
+    Unshipped { name: "seeds", shape: (210, 7, 3) },
 ];
+
+pub(crate) const USPS: Unshipped = Unshipped { name: "usps", shape: (9298, 256, 10) };
 
 impl Unshipped {
     /// Reads it from `folder` or from `tabular/` in there, if it is in either.
@@ -45,22 +45,34 @@ impl Unshipped {
     /// What to do to have it run.
     pub fn how_to_get(&self) -> String {
         format!(
-            "{name} was not run. Get \"{}\" from the UCI Machine Learning Repository \
-             (archive.ics.uci.edu), save it as {name}.csv in the layout that datasets/README.md \
-             gives, and pass its folder to --data.",
-            self.title,
+            "{name} was not run. Get it from where datasets/README.md says, save it as {name}.csv \
+             in the layout given there, and pass its folder to --data.",
             name = self.name
         )
     }
 }
 
-/// A classification set from `datasets/`.
+/// A classification set from `datasets/`. "letter in two" has the letters split by the parity of
+/// their first appearance.
 pub fn shipped(name: &str) -> Result<Dataset> {
+    if name == "letter in two" {
+        let letter = shipped("letter")?;
+        let firsts: Vec<usize> = letter.rows_by_class().iter().map(|rows| rows[0]).collect();
+        let parity = |&class: &usize| firsts.iter().filter(|&&row| row < firsts[class]).count() % 2;
+        let labels = letter.labels().iter().map(parity);
+        return Ok(Dataset::from_matrix(letter.features().clone(), labels)?);
+    }
     let read = || {
         let table = Table::read(&shipped_path(name))?;
         if name == "abalone" { table.abalone() } else { table.classes() }
     };
     read().with_context(|| format!("can't use datasets/{name}.csv"))
+}
+
+/// The same set with a mean of 0 and a variance of 1 in each feature.
+pub fn standardised(data: &Dataset) -> Result<Dataset> {
+    let scaler = Scaling::Standard.fit(data.features())?;
+    Ok(data.with_features(scaler.transform(data.features())?)?)
 }
 
 /// A regression set from `datasets/`: its inputs and its target.

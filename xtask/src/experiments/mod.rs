@@ -1,7 +1,7 @@
 //! The list of experiments, and what they are given.
 
 mod belt;
-mod chain;
+pub(crate) mod chain;
 mod measured;
 mod rope;
 
@@ -19,7 +19,7 @@ use crate::synthetic;
 pub struct Experiment {
     pub name: &'static str,
     pub title: &'static str,
-    /// Whether it measures time, and so must run alone.
+    /// Whether it measures time, and so needs a core of its own.
     pub timed: bool,
     pub run: fn(&Inputs) -> Result<Section>,
 }

@@ -4,7 +4,7 @@ mod html;
 mod plot;
 mod text;
 
-use std::io::{ErrorKind, Write};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::experiments::{EXPERIMENTS, Experiment, Inputs};
+use crate::print;
 use crate::results::Section;
 
 /// The task's options.
@@ -83,9 +84,9 @@ pub fn run(args: &Args) -> Result<()> {
     print(&text::terminal(&report))
 }
 
-/// Runs the untimed experiments in parallel, and then each timed one alone on one thread.
+/// Runs the timed experiments one by one on a core of their own, and the others in parallel.
 fn run_all(experiments: &[&Experiment], inputs: &Inputs) -> Result<Vec<Section>> {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} experiments, {elapsed} {msg}")?;
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} experiments, {elapsed}")?;
     let bar = ProgressBar::new(experiments.len() as u64).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(500));
     let run = |experiment: &Experiment| -> Result<Section> {
@@ -94,12 +95,19 @@ fn run_all(experiments: &[&Experiment], inputs: &Inputs) -> Result<Vec<Section>>
         bar.inc(1);
         Ok(Section { name, title, ..section })
     };
-    let untimed: Vec<_> = experiments.par_iter().map(|e| (!e.timed).then(|| run(e))).collect();
-    bar.set_message("(timing)");
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let sections = experiments.iter().zip(untimed);
-    let sections =
-        sections.map(|(e, done)| done.unwrap_or_else(|| alone.install(|| run(e)))).collect();
+    let some = |timed: bool| experiments.iter().filter(move |e| e.timed == timed);
+    // A thread that waits for another pool goes on working, but one that waits for a thread doesn't.
+    let timed = || {
+        let all = || alone.install(|| some(true).map(|e| run(e)).collect::<Vec<_>>());
+        std::thread::scope(|scope| scope.spawn(all).join())
+            .unwrap_or_else(|panic| resume_unwind(panic))
+    };
+    let untimed =
+        || Vec::from_iter(some(false)).into_par_iter().map(|e| run(e)).collect::<Vec<_>>();
+    let (timed, untimed) = rayon::join(timed, untimed);
+    let mut done = [untimed.into_iter(), timed.into_iter()];
+    let sections = experiments.iter().filter_map(|e| done[usize::from(e.timed)].next()).collect();
     bar.finish_and_clear();
     sections
 }
@@ -108,11 +116,4 @@ fn write(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).with_context(|| format!("can't write {}", path.display()))?;
     eprintln!("wrote {}", path.display());
     Ok(())
-}
-
-fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
 }

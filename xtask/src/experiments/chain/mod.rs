@@ -10,12 +10,14 @@ use cordscan_sim::{Asset, Belt, Rope, Run};
 
 /// A simulated recording in memory, with its true labels.
 pub struct Simulated {
+    /// The recording.
     pub samples: Samples,
+    /// What is truly in it.
     pub labels: Vec<Label>,
 }
 
 impl Simulated {
-    pub fn new(asset: Asset, run: Run, seed: u64) -> Result<Self> {
+    pub(crate) fn new(asset: Asset, run: Run, seed: u64) -> Result<Self> {
         let mut recording = cordscan_sim::Recording::new(asset, run, seed)?;
         let block = recording.next_block(usize::MAX).unwrap_or_default();
         let labels = recording
@@ -29,15 +31,16 @@ impl Simulated {
         })
     }
 
+    /// The default belt, at a varying speed.
     pub fn belt(seed: u64, length_m: f64) -> Result<Self> {
         Self::new(Belt { length_m, ..Belt::default() }.build(seed)?, Run::belt(), seed)
     }
 
-    pub fn rope(seed: u64, length_m: f64) -> Result<Self> {
+    pub(crate) fn rope(seed: u64, length_m: f64) -> Result<Self> {
         Self::new(Rope { length_m, ..Rope::default() }.build(seed)?, Run::rope(), seed)
     }
 
-    pub fn train(params: &Params, recordings: &[Self]) -> Result<Trained> {
+    pub(crate) fn train(params: &Params, recordings: &[Self]) -> Result<Trained> {
         Ok(params.fit(
             &recordings
                 .iter()
@@ -47,7 +50,7 @@ impl Simulated {
     }
 
     /// A recording of `length` rows around each label that has room for one.
-    pub fn windows(&self, length: usize) -> Vec<Self> {
+    pub(crate) fn windows(&self, length: usize) -> Vec<Self> {
         let Samples { layout, frames, coordinates } = &self.samples;
         let around = |label: &Label| {
             let Span::Rows(rows) = &label.span else { return None };
