@@ -86,6 +86,12 @@ impl Recording {
         if self.rows.is_empty() {
             (self.source.blocks)(&mut self.rows)?;
         }
+        if self.roles.axis.is_none()
+            && self.roles.channels.iter().copied().eq(0..self.source.columns.len())
+        {
+            let frames = std::mem::take(&mut self.rows);
+            return Ok((!frames.is_empty()).then_some(Block { frames, coordinates: Vec::new() }));
+        }
         let rows = self.rows.chunks_exact(self.source.columns.len());
         let mut block =
             Block { frames: Vec::with_capacity(self.rows.len()), coordinates: Vec::new() };

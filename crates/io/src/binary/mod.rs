@@ -43,9 +43,15 @@ impl SampleType {
         macro_rules! each {
             ($($variant:ident $type:ty),*) => {
                 match self {
-                    $(Self::$variant => out.extend(bytes.chunks(stride).filter_map(<[u8]>::first_chunk).map(|&sample| {
-                        (if big_endian { <$type>::from_be_bytes(sample) } else { <$type>::from_le_bytes(sample) }) as f64
-                    })),)*
+                    $(Self::$variant => {
+                        let value = |&sample: &[u8; size_of::<$type>()]| {
+                            (if big_endian { <$type>::from_be_bytes(sample) } else { <$type>::from_le_bytes(sample) }) as f64
+                        };
+                        match stride == size_of::<$type>() {
+                            true => out.extend(bytes.as_chunks().0.iter().map(value)),
+                            false => out.extend(bytes.chunks(stride).filter_map(<[u8]>::first_chunk).map(value)),
+                        }
+                    })*
                 }
             };
         }
