@@ -4,7 +4,8 @@
 
 /**
  * @typedef {{start_sample: number, end_sample: number, start_m: ?number, end_m: ?number, channels: string[]}} Stretch
- * @typedef {Stretch & {id: number, amplitude: number, snr: number, class: ?string, nearest_class: ?string, waveform: string}} Found
+ * @typedef {Stretch & {id: number, amplitude: number, snr: number, class: ?string, nearest_class: ?string,
+ *   after_splice: ?number, metres_after_splice: ?number, waveform: string}} Found
  * @typedef {Found & {name: string, status: "open" | "confirmed" | "rejected"}} Finding
  * @typedef {{centre: number, step: number, codes: string}} Coded
  * @typedef {{rows: number, rowsPerBin: number, raw: Coded[], cleaned: Coded[], marks: [number, number][]}} Overview

@@ -63,6 +63,10 @@
       finding.class === DATA.special.unknown
         ? [make("small", `nearest: ${finding.nearest_class}`)]
         : [];
+    const afterSplice =
+      finding.metres_after_splice === null
+        ? []
+        : [make("i", `${finding.metres_after_splice.toFixed(2)} m after splice ${finding.after_splice}`)];
     const numbers = [
       lengthOf(finding).toFixed(0),
       channelsText(finding.channels),
@@ -71,7 +75,7 @@
     ];
     const cells = [
       [String(finding.id)],
-      [placeText(finding)],
+      [placeText(finding), ...afterSplice],
       ...numbers.map((text) => [text]),
       [waveform(finding)],
       [name, ...nearest],

@@ -12,6 +12,7 @@ Examples:
   cordscan inspect run.csv --spacing 1mm --report run.html    find events, and name them in the report
   cordscan train run.csv --spacing 1mm --out belt.model       learn from run.labels.csv
   cordscan inspect next.csv --spacing 1mm --model belt.model --report next.html
+  cordscan compare run.csv next.csv --spacing 1mm --report changes.html
 
 Nothing here has been validated on a measured belt or rope. No finding is not proof of no damage.";
 
@@ -19,7 +20,7 @@ Nothing here has been validated on a measured belt or rope. No finding is not pr
 #[derive(Parser)]
 #[command(name = "cordscan", version, after_help = EXAMPLES)]
 pub enum Command {
-    /// Simulate recordings, train on two, inspect a third and write its report
+    /// Simulate recordings, train on two, inspect a third, and compare it with a later run
     Demo {
         #[arg(default_value = "belt")]
         asset: Asset,
@@ -41,6 +42,11 @@ pub enum Command {
         after_help = "Example: cordscan inspect run.tdms --speed 0.5m/s --model belt.model --report run.html"
     )]
     Inspect(Inspect),
+    /// Say what is new or has grown since an earlier run of the same belt or rope
+    #[command(
+        after_help = "Example: cordscan compare may.csv june.csv --loop --rules limits.toml --report june.html"
+    )]
+    Compare(Compare),
     /// Learn from labelled recordings (NAME.labels.csv beside each NAME.ext), or from a table
     #[command(
         after_help = "Examples:\n  cordscan train a.csv b.csv --out belt.model\n  cordscan train events.csv --target class --ignore remark --out events.model"
@@ -92,18 +98,7 @@ pub enum Command {
         read: Read,
     },
     /// Write a simulated recording as CSV, and its labels file
-    Simulate {
-        asset: Asset,
-        /// The CSV file to write
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-        /// The same seed gives the same recording
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-        /// How much to simulate [default: 200m of belt, 60m of rope]
-        #[arg(long, value_parser = units::length)]
-        length: Option<f64>,
-    },
+    Simulate(Simulate),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -117,11 +112,19 @@ pub enum Asset {
 #[derive(Args, Default)]
 pub struct Inspect {
     /// `-` is standard input
-    #[arg(required = true)]
+    #[arg(required_unless_present = "connect")]
     pub recordings: Vec<PathBuf>,
-    /// A model from `cordscan train`
+    /// Read the recording from a TCP server, until it closes or you press Ctrl-C
+    #[arg(long, value_name = "HOST:PORT", conflicts_with = "recordings")]
+    pub connect: Option<String>,
+    /// Print each finding as a JSON line once it is complete; the rest goes to standard error
     #[arg(long)]
-    pub model: Option<PathBuf>,
+    pub follow: bool,
+    /// Keep what `-` or --connect gives, in a new file
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub judge: Judge,
     /// Write the findings as CSV. With its `class` column corrected, it is a labels file
     #[arg(long, value_name = "FILE")]
     pub findings: Option<PathBuf>,
@@ -133,6 +136,61 @@ pub struct Inspect {
     pub json: bool,
     #[command(flatten)]
     pub read: Read,
+}
+
+#[derive(Args, Default)]
+pub struct Compare {
+    /// The earlier run
+    pub base: PathBuf,
+    /// The later run
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub judge: Judge,
+    /// Where NEW's position 0 lies in BASE, such as -12.5m, if the findings don't show it
+    #[arg(long, allow_hyphen_values = true)]
+    pub offset: Option<String>,
+    /// With --offset: NEW's positions go the other way
+    #[arg(long, requires = "offset")]
+    pub reversed: bool,
+    /// Write an HTML report
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+/// What a run is judged by.
+#[derive(Args, Default)]
+pub struct Judge {
+    /// A model from `cordscan train`
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    /// A TOML file of limits. The exit status is 1 if one is reached
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// The asset is a loop, as a belt is: a run may start anywhere, and its end meets its start
+    #[arg(long = "loop")]
+    pub looped: bool,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    pub asset: Asset,
+    /// The CSV file to write; `-` streams it to standard output, without labels
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The same seed gives the same recording
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// How much to simulate [default: 200m of belt, 60m of rope]
+    #[arg(long, value_parser = units::length)]
+    pub length: Option<f64>,
+    /// A later run of the same asset: worn further, from another start, and with a distance error
+    #[arg(long)]
+    pub later: bool,
 }
 
 #[derive(Args, Default)]

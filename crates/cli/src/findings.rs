@@ -7,7 +7,8 @@ use cordscan_inspect::{Finding, Inspection, NotAssessed, Place};
 use cordscan_io::spreadsheet_safe;
 use serde_json::{Value, json};
 
-use crate::output::aligned;
+use crate::output::Table;
+use crate::splices;
 
 const COLUMNS: [&str; 10] = [
     "id",
@@ -39,40 +40,44 @@ fn located(place: &Place, channels: &[usize], names: &[String], mut rest: Value)
     rest
 }
 
+pub fn one(finding: &Finding, id: usize, names: &[String]) -> Value {
+    let class = finding.class.as_ref();
+    let mut fields = json!({
+        "id": id,
+        "amplitude": rounded(finding.amplitude, 5),
+        "snr": rounded(finding.snr, 4),
+        "class": class.map(|class| class.name()),
+        "nearest_class": class.map(|class| &class.nearest),
+    });
+    splices::locate(&mut fields, finding.after_splice);
+    located(&finding.place, &finding.channels, names, fields)
+}
+
+pub fn stretch(it: &NotAssessed, names: &[String]) -> Value {
+    located(&it.place, &it.channels, names, json!({ "reason": it.reason.name() }))
+}
+
 /// `file`, `findings`, `not_assessed` and the rest. The other forms are made from this one.
 pub fn to_json(file: &str, inspection: &Inspection, names: &[String]) -> Value {
     let list = |findings: &[Finding]| -> Value {
-        let one = |(finding, id): (&Finding, usize)| {
-            let class = finding.class.as_ref();
-            let fields = json!({
-                "id": id,
-                "amplitude": rounded(finding.amplitude, 5),
-                "snr": rounded(finding.snr, 4),
-                "class": class.map(|class| class.name()),
-                "nearest_class": class.map(|class| &class.nearest),
-            });
-            located(&finding.place, &finding.channels, names, fields)
-        };
-        findings.iter().zip(1..).map(one).collect()
-    };
-    let stretch = |it: &NotAssessed| {
-        located(&it.place, &it.channels, names, json!({ "reason": it.reason.name() }))
+        findings.iter().zip(1..).map(|(finding, id)| one(finding, id, names)).collect()
     };
     json!({
         "file": file,
         "findings": list(&inspection.findings),
         "dismissed": list(&inspection.dismissed),
-        "not_assessed": inspection.not_assessed.iter().map(stretch).collect::<Value>(),
+        "not_assessed": inspection.not_assessed.iter().map(|it| stretch(it, names)).collect::<Value>(),
+        "splices": splices::to_json(&inspection.splices()),
         "spikes_removed": inspection.spikes,
         "periods_removed": inspection.periods.iter().map(|&period| rounded(period, 3)).collect::<Value>(),
     })
 }
 
-fn items<'a>(result: &'a Value, list: &str) -> &'a [Value] {
+pub fn items<'a>(result: &'a Value, list: &str) -> &'a [Value] {
     result[list].as_array().map_or(&[], Vec::as_slice)
 }
 
-fn text(value: &Value) -> String {
+pub fn text(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -97,44 +102,51 @@ pub fn write_csv(out: &mut dyn Write, results: &[Value], with_file: bool) -> Res
     Ok(csv.flush()?)
 }
 
-pub fn for_terminal(result: &Value) -> String {
-    let [findings, dismissed, not_assessed] =
-        ["findings", "dismissed", "not_assessed"].map(|list| items(result, list));
-    let cell = |item: &Value, column: &str| match (column, &item[column]) {
-        ("channels", Value::Array(names)) if names.len() > 3 => {
+/// `count` is the number of findings.
+pub fn heading(result: &Value, count: usize) -> String {
+    let [dismissed, not_assessed] =
+        ["dismissed", "not_assessed"].map(|list| items(result, list).len());
+    let heading = format!(
+        "{}: {count} findings, {not_assessed} stretches not assessed",
+        text(&result["file"])
+    );
+    match dismissed {
+        0 => heading,
+        _ => format!(
+            "{heading}\n{dismissed} more events were set aside, as the model takes them for no defect."
+        ),
+    }
+}
+
+pub fn some_channels(names: &Value) -> String {
+    match names.as_array() {
+        Some(names) if names.len() > 3 => {
             format!("{} and {} more", text(&names[0]), names.len() - 1)
         }
+        _ => text(names),
+    }
+}
+
+pub fn table(result: &Value) -> Table {
+    listed("Findings", items(result, "findings"), &[&COLUMNS[..], &["location"]].concat())
+}
+
+pub fn unassessed(title: &str, result: &Value) -> Table {
+    listed(title, items(result, "not_assessed"), &[&COLUMNS[1..6], &["reason"]].concat())
+}
+
+fn listed(title: &str, items: &[Value], columns: &[&str]) -> Table {
+    let cell = |item: &Value, column: &str| match (column, &item[column]) {
+        ("channels", names) => some_channels(names),
+        ("location", _) => splices::location(item).unwrap_or_default(),
         ("start_m" | "end_m", Value::Number(metres)) => {
             format!("{:.3}", metres.as_f64().unwrap_or_default())
         }
         (_, value) => text(value),
     };
-    let table = |items: &[Value], columns: &[&str]| {
-        let used: Vec<&str> = columns
-            .iter()
-            .copied()
-            .filter(|&column| items.iter().any(|item| !item[column].is_null()))
-            .collect();
-        let rows = items.iter().map(|item| used.iter().map(|column| cell(item, column)).collect());
-        aligned(&Vec::from_iter(
-            [used.iter().map(ToString::to_string).collect()].into_iter().chain(rows),
-        ))
-    };
-    let mut lines = vec![format!(
-        "{}: {} findings, {} stretches not assessed",
-        text(&result["file"]),
-        findings.len(),
-        not_assessed.len()
-    )];
-    lines.extend((!findings.is_empty()).then(|| table(findings, &COLUMNS)));
-    lines.extend((!dismissed.is_empty()).then(|| {
-        format!(
-            "{} more events were set aside, as the model takes them for no defect.",
-            dismissed.len()
-        )
-    }));
-    lines.extend((!not_assessed.is_empty()).then(|| {
-        format!("Not assessed:\n{}", table(not_assessed, &[&COLUMNS[1..6], &["reason"]].concat()))
-    }));
-    lines.join("\n")
+    Table::new(
+        title,
+        columns,
+        items.iter().map(|item| columns.iter().map(|column| cell(item, column)).collect()),
+    )
 }

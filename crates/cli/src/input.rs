@@ -1,7 +1,8 @@
 //! A recording's file and the flags for it, resolved into what the chain takes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::io::{Cursor, Read as _};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -11,6 +12,7 @@ use cordscan_inspect::{
 use cordscan_io::{self as io, Coordinate, Options, SampleType, Selection, Stretch};
 
 use crate::args::{Decimal, Format, Raw, Read};
+use crate::commands::simulate::MARK;
 use crate::output;
 
 pub struct Input {
@@ -18,6 +20,9 @@ pub struct Input {
     pub channels: Vec<String>,
     /// How it is read, in words.
     pub notes: Vec<String>,
+    pub simulated: bool,
+    /// The rows that have been read.
+    pub rows: Cell<usize>,
     layout: Layout,
     options: Options,
     selection: Selection,
@@ -43,46 +48,66 @@ impl Format {
     }
 }
 
-impl Input {
-    /// If the file's channels are those of `order` in another order, they are taken in that one.
-    pub fn open(path: &Path, read: &Read, order: &[String]) -> Result<Self> {
-        let input = Self::with_channels(path, read, read.channels.clone())?;
-        let sorted = |names: &[String]| {
-            std::collections::BTreeSet::from_iter(names.iter().map(|name| name.to_lowercase()))
-        };
-        let same_set =
-            sorted(order) == sorted(&input.channels) && sorted(order).len() == input.channels.len();
-        let in_order =
-            order.iter().zip(&input.channels).all(|(a, b)| a.to_lowercase() == b.to_lowercase());
-        if same_set && !in_order && read.channels.is_empty() {
-            anyhow::ensure!(
-                path != "-",
-                "its channels are in another order than the model's; give that order with --channels"
-            );
-            return Self::with_channels(path, read, order.to_vec());
-        }
-        Ok(input)
-    }
-
-    fn with_channels(path: &Path, read: &Read, channels: Vec<String>) -> Result<Self> {
-        let sample = read.raw.map(|raw| match raw {
+impl Read {
+    pub fn options(&self) -> Options {
+        let sample = self.raw.map(|raw| match raw {
             Raw::I16 => SampleType::I16,
             Raw::I32 => SampleType::I32,
             Raw::F32 => SampleType::F32,
             Raw::F64 => SampleType::F64,
         });
-        let options = Options {
-            raw: sample.zip(read.raw_channels.map(usize::from)),
-            ..read.format.options()
-        };
-        let selection = Selection {
-            channels,
-            time: read.time.clone(),
-            position: read.position.clone(),
-            position_unit_m: read.position_unit,
-            no_axis: read.spacing.or(read.rate).is_some(),
-        };
-        let file = io::Recording::open(path, &options, &selection)?;
+        Options { raw: sample.zip(self.raw_channels.map(usize::from)), ..self.format.options() }
+    }
+
+    fn selection(&self) -> Selection {
+        Selection {
+            channels: self.channels.clone(),
+            time: self.time.clone(),
+            position: self.position.clone(),
+            position_unit_m: self.position_unit,
+            no_axis: self.spacing.or(self.rate).is_some(),
+        }
+    }
+}
+
+impl Input {
+    pub fn open(path: &Path, read: &Read, order: &[String]) -> Result<Self> {
+        let file = io::Recording::open(path, &read.options(), &read.selection())?;
+        let mut start = Vec::new();
+        if path.is_file() {
+            std::fs::File::open(path)?.take(MARK.len() as u64).read_to_end(&mut start)?;
+        }
+        Self::new(path, file, &start, read, order)
+    }
+
+    /// It can be read only once.
+    pub fn from_stream(
+        name: &Path,
+        mut stream: impl std::io::Read + 'static,
+        read: &Read,
+        order: &[String],
+    ) -> Result<Self> {
+        let mut start = Vec::new();
+        stream.by_ref().take(MARK.len() as u64).read_to_end(&mut start)?;
+        let file = io::Recording::from_reader(
+            Cursor::new(start.clone()).chain(stream),
+            &read.options(),
+            &read.selection(),
+        )?;
+        Self::new(name, file, &start, read, order)
+    }
+
+    /// If the file's channels are those of `order` in another order, they are taken in that one.
+    fn new(
+        path: &Path,
+        mut file: io::Recording,
+        start: &[u8],
+        read: &Read,
+        order: &[String],
+    ) -> Result<Self> {
+        if read.channels.is_empty() {
+            file.arrange(order);
+        }
         let interval = read.rate.map(f64::recip).or(file.interval_s());
         let axis = match (read.spacing, file.coordinate(), interval, read.speed) {
             (Some(spacing), ..) => Axis::Spacing(spacing),
@@ -121,8 +146,10 @@ impl Input {
             channels,
             notes,
             layout,
-            options,
-            selection,
+            simulated: start == MARK.as_bytes(),
+            rows: Cell::new(0),
+            options: read.options(),
+            selection: read.selection(),
             factor,
             unread: Some(file).into(),
         })
@@ -136,6 +163,15 @@ impl Input {
             self.channels.len(),
             self.notes.join("; ")
         ));
+    }
+
+    /// What its places are measured in.
+    pub fn unit(&self) -> &'static str {
+        match self.layout.axis {
+            Axis::Samples => "sample",
+            Axis::Interval(_) | Axis::Times => "s",
+            Axis::Spacing(_) | Axis::Positions => "m",
+        }
     }
 
     /// The file's name, without its folder.
@@ -154,11 +190,13 @@ impl Recording for Input {
         let reopen =
             || io::Recording::open(&self.path, &self.options, &self.selection).map_err(source);
         let mut file = self.unread.take().map_or_else(reopen, Ok)?;
+        file.arrange(&self.channels);
         let bar = output::progress(self.name(), None);
         while let Some(mut block) = file.next_block().map_err(source)? {
             block.coordinates.iter_mut().for_each(|x| *x *= self.factor);
             take(&block.frames, &block.coordinates)?;
             bar.inc((block.frames.len() / self.channels.len()) as u64);
+            self.rows.set(bar.position() as usize);
         }
         Ok(())
     }
@@ -169,11 +207,11 @@ pub fn labels_path(recording: &Path) -> PathBuf {
     recording.with_extension("labels.csv")
 }
 
-/// Opens recordings with their labels. Classes that differ only in case or spaces get the first spelling.
+/// Opens recordings with their labels. Classes that differ only in case, spaces or underscores get the first spelling.
 pub fn labelled(paths: &[PathBuf], read: &Read) -> Result<Vec<(Input, Vec<Label>)>> {
     let mut spellings: HashMap<String, String> =
         [("", UNKNOWN), (UNKNOWN, UNKNOWN), (NOT_A_DEFECT, NOT_A_DEFECT)]
-            .map(|(a, b)| (a.into(), b.into()))
+            .map(|(a, b)| (io::folded(a), b.into()))
             .into();
     let mut all: Vec<(Input, Vec<Label>)> = Vec::new();
     // A wildcard for the recordings may take in their labels too.
@@ -198,7 +236,7 @@ pub fn labelled(paths: &[PathBuf], read: &Read) -> Result<Vec<(Input, Vec<Label>
                 Stretch::Samples(rows) => Span::Rows(rows),
                 Stretch::Metres(metres) => Span::Metres(metres),
             };
-            Label { class: spellings.entry(class.to_lowercase()).or_insert(class).clone(), span }
+            Label { class: spellings.entry(io::folded(&class)).or_insert(class).clone(), span }
         };
         let labels =
             io::read_labels(&beside, &options).with_context(|| beside.display().to_string())?;

@@ -1,13 +1,17 @@
 //! The `cordscan` command: arguments, files, the terminal and the report.
 
 mod args;
+mod changes;
 mod commands;
 mod findings;
 mod input;
 mod learning;
+mod live;
 mod model_file;
 mod output;
 mod report;
+mod rules;
+mod splices;
 mod units;
 
 use std::process::ExitCode;
@@ -21,6 +25,7 @@ fn main() -> ExitCode {
             output::warn(format_args!("error: {error:#}"));
             ExitCode::from(2)
         }
+        Ok(commands::Exit::LimitReached) => ExitCode::from(1),
         _ => ExitCode::SUCCESS,
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -13,8 +14,24 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 /// The temporary files of this run.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+/// Whether the next interrupt only asks to stop, and whether one has.
+static GENTLE: AtomicBool = AtomicBool::new(false);
+static STOPPING: AtomicBool = AtomicBool::new(false);
+
+/// Has the first interrupt end a live recording, not the program.
+pub fn stop_gently() {
+    GENTLE.store(true, Ordering::SeqCst);
+}
+
+pub fn is_stopping() -> bool {
+    STOPPING.load(Ordering::SeqCst)
+}
+
 pub fn clean_up_on_interrupt() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
+        if GENTLE.swap(false, Ordering::SeqCst) {
+            return STOPPING.store(true, Ordering::SeqCst);
+        }
         let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
         unfinished.iter().for_each(|path| drop(std::fs::remove_file(path)));
         std::process::exit(130);
@@ -52,6 +69,48 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
             .or(in_csv)
             .is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
     })
+}
+
+/// Files and the exit status are still wanted when nobody reads to the end of what is printed.
+pub fn unless_closed(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+/// A table for the terminal and for a report.
+pub struct Table {
+    pub title: String,
+    pub head: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// Columns without any text are left out.
+    pub fn new(title: &str, head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Self {
+        let rows: Vec<Vec<String>> = rows.collect();
+        let used = Vec::from_iter(
+            (0..head.len()).filter(|&at| rows.iter().any(|row| !row[at].is_empty())),
+        );
+        Self {
+            title: title.to_owned(),
+            head: used.iter().map(|&at| head[at].to_owned()).collect(),
+            rows: rows
+                .into_iter()
+                .map(|mut row| used.iter().map(|&at| std::mem::take(&mut row[at])).collect())
+                .collect(),
+        }
+    }
+}
+
+/// A heading, and under it the tables that have rows.
+pub fn with_tables(heading: String, tables: &[Table]) -> String {
+    let text = |it: &Table| {
+        format!(
+            "\n{}:\n{}",
+            it.title,
+            aligned(&[std::slice::from_ref(&it.head), &it.rows].concat())
+        )
+    };
+    heading + &tables.iter().filter(|table| !table.rows.is_empty()).map(text).collect::<String>()
 }
 
 /// Rows of cells as lines, with the columns lined up.

@@ -2,10 +2,13 @@
 
 use cordscan_io::{metres_per, seconds_per};
 
-fn quantity(text: &str, example: &str, per: impl Fn(&str) -> Option<f64>) -> Result<f64, String> {
+fn signed(text: &str, per: impl Fn(&str) -> Option<f64>) -> Option<f64> {
     let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
-    let value = number.trim().parse::<f64>().ok().zip(per(&text[number.len()..]));
-    match value.map(|(value, unit)| value * unit) {
+    Some(number.trim().parse::<f64>().ok()? * per(&text[number.len()..])?)
+}
+
+fn quantity(text: &str, example: &str, per: impl Fn(&str) -> Option<f64>) -> Result<f64, String> {
+    match signed(text, per) {
         Some(value) if value > 0.0 && value.is_finite() => Ok(value),
         Some(_) => Err("it must be above 0".into()),
         None => Err(format!("write it like {example}")),
@@ -14,6 +17,17 @@ fn quantity(text: &str, example: &str, per: impl Fn(&str) -> Option<f64>) -> Res
 
 pub fn length(text: &str) -> Result<f64, String> {
     quantity(text, "2mm or 0.0005m", metres_per)
+}
+
+/// A signed distance along an axis whose unit is `m`, `s` or `sample`.
+pub fn offset(text: &str, axis: &str) -> Result<f64, String> {
+    let (example, per): (_, fn(&str) -> Option<f64>) = match axis {
+        "m" => ("-12.5m", metres_per),
+        "s" => ("-12.5s, as the runs have times", seconds_per),
+        _ => ("-1250, as the runs have no axis", |unit| unit.is_empty().then_some(1.0)),
+    };
+    let value = signed(text, per).or(text.parse().ok().filter(|&value| value == 0.0));
+    value.ok_or_else(|| format!("write it like {example}"))
 }
 
 pub fn rate(text: &str) -> Result<f64, String> {

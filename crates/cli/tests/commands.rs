@@ -49,6 +49,12 @@ fn the_demo_writes_a_report() {
     let folder = Folder::new();
     assert!(folder.run("demo rope --out here").contains("1_wire"));
     assert!(folder.read("here/simulated-rope-report.html").contains("2_wires"));
+    let changes = folder.read("here/simulated-rope-changes.html");
+    assert!(
+        ["<td>grown</td>", "estimated broken wires", "Simulated"]
+            .iter()
+            .all(|text| changes.contains(text))
+    );
 }
 
 #[test]
@@ -175,8 +181,10 @@ fn evaluation_is_grouped_and_counts_misses() {
     assert!(accuracy("--ignore defect") > 0.95 && accuracy("--group defect") < 0.7);
 
     folder.run("simulate belt --out other.csv --seed 6 --length 30m");
+    let misses = || folder.json("evaluate run.csv other.csv")["misses"].as_u64().unwrap();
+    let before = misses();
     folder.write("other.labels.csv", folder.read("other.labels.csv") + "100,200,,,splice\n");
-    assert_eq!(folder.json("evaluate run.csv other.csv")["misses"], 1);
+    assert_eq!(misses(), before + 1);
     folder.refuse("evaluate run.csv", "two or more");
 }
 
@@ -273,17 +281,7 @@ fn findings_named_in_the_browser_train_the_next_model() {
         folder.read("made.csv").replace("sensor_1,", "</script><img src=x>,"),
     );
     folder.run("inspect <b>first.csv --report first.html");
-    let mut browser = std::process::Command::new(
-        std::env::var("CORDSCAN_PYTHON").expect("CORDSCAN_PYTHON is not set"),
-    );
-    browser.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/review_in_browser.py"));
-    assert!(
-        browser
-            .args(["first.html", "<b>first.labels.csv"].map(|name| folder.path(name)))
-            .status()
-            .unwrap()
-            .success()
-    );
+    folder.in_browser(&["review", "first.html", "<b>first.labels.csv"]);
 
     assert!(folder.read("<b>first.labels.csv").contains("not_a_defect"));
     folder.run("train <b>first.csv --out belt.model");

@@ -48,6 +48,19 @@ pub enum Error {
     NothingToLearn,
     #[error("the classifier's training didn't converge; lower C")]
     NotConverged,
+    #[error("the base run has {base}, but the new one has {new}")]
+    Unlike { base: String, new: String },
+    #[error(
+        "the runs don't match: their {} and {} findings line up no better than by chance, so they are of different assets, overlap too little, or have too few findings",
+        findings[0], findings[1]
+    )]
+    NoMatch { findings: [usize; 2] },
+    #[error("the runs match in more than one way: at {}, and at {}", .0[0], .0[1])]
+    Ambiguous([crate::Offset; 2]),
+    #[error("the runs don't match at or near the given offset")]
+    WrongOffset,
+    #[error("a rule needs positions in metres, and the recording has none")]
+    NoPositions,
     #[error("recording {index} (counting from 0): {source}")]
     InRecording { index: usize, source: Box<Self> },
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cordscan_signal::condition::FaultKind;
 
-use crate::UNKNOWN;
+use crate::{AfterSplice, UNKNOWN};
 
 /// What was found in a recording, or in the part of it that has arrived.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,12 +15,18 @@ pub struct Inspection {
     pub dismissed: Vec<Finding>,
     /// Where damage could have gone unseen.
     pub not_assessed: Vec<NotAssessed>,
+    /// The stretch that has been looked at; `None` until there is any.
+    pub covered: Option<Place>,
+    /// The step between the samples that were looked at, in the axis's unit.
+    pub step: f64,
     /// The single-sample spikes that were taken out.
     pub spikes: usize,
     /// The periods of the steady waves that were taken out, in the axis's unit.
     pub periods: Vec<f64>,
     /// The cleaned signal, if [`Inspector::with_trace`](crate::Inspector::with_trace) asked for it.
     pub trace: Vec<Trace>,
+    /// Whether the coordinates fall from row to row.
+    pub falling: bool,
 }
 
 /// Some evenly spaced samples, conditioned and denoised.
@@ -41,8 +47,34 @@ impl Inspection {
         self.dismissed.extend(later.dismissed);
         self.not_assessed.extend(later.not_assessed);
         self.trace.extend(later.trace);
+        self.falling |= later.falling;
+        if let Some(place) = later.covered {
+            self.cover(place, later.step);
+        }
         self.spikes += later.spikes;
         later.periods.into_iter().for_each(|period| self.note_period(period));
+    }
+
+    pub(crate) fn cover(&mut self, place: Place, step: f64) {
+        self.covered =
+            Some(self.covered.as_ref().map_or(place.clone(), |so_far| so_far.with(&place)));
+        self.step = step;
+    }
+
+    /// Notes that the recording ended before its time, so that what lay ahead wasn't assessed.
+    pub fn break_off(&mut self, channels: usize) {
+        let Some(Place { rows, along, metres }) = &self.covered else { return };
+        let end = if self.falling { along.start } else { along.end };
+        let place = Place {
+            rows: rows.end..rows.end,
+            along: end..end,
+            metres: metres.as_ref().map(|_| end..end),
+        };
+        self.not_assessed.push(NotAssessed {
+            place,
+            channels: (0..channels).collect(),
+            reason: Reason::BrokenOff,
+        });
     }
 
     /// Lists a period, unless one within a tenth of it is there.
@@ -58,8 +90,19 @@ impl Inspection {
 pub struct Place {
     /// In the rows as they were given, from 0.
     pub rows: Range<usize>,
-    /// From the lower position to the higher, if positions are known.
+    /// From the lower position, time or sample number to the higher, as the axis has it.
+    pub along: Range<f64>,
+    /// The same, if those are positions.
     pub metres: Option<Range<f64>>,
+}
+
+impl Place {
+    /// The stretch that holds both.
+    pub(crate) fn with(&self, other: &Self) -> Self {
+        let along = crate::compare::union(&self.along, &other.along);
+        let rows = self.rows.start.min(other.rows.start)..self.rows.end.max(other.rows.end);
+        Self { rows, metres: self.metres.as_ref().map(|_| along.clone()), along }
+    }
 }
 
 /// One event.
@@ -75,11 +118,23 @@ pub struct Finding {
     pub snr: f64,
     /// What a model takes it for; `None` without one.
     pub class: Option<Class>,
+    /// Whether it is a belt's splice. If a model has a class with "splice" in its name, that decides.
+    /// Otherwise a splice is what reaches across most channels for a quarter of a metre or more.
+    pub splice: bool,
+    /// Where it is from the last splice before it, unless it is one.
+    pub after_splice: Option<AfterSplice>,
     /// Its values of the model's [`FeatureSet`](crate::FeatureSet), or of the default one.
     pub features: Vec<f64>,
     /// Its strongest channel, cleaned: the lowest and the highest value of up to 64 equal parts.
     pub waveform: Vec<[f64; 2]>,
     pub(crate) traits: crate::features::Traits,
+}
+
+impl Finding {
+    /// The lag at which it has ceased to resemble itself, in samples: about a sixth of a wave.
+    pub(crate) fn wavelength(&self) -> f64 {
+        self.traits[3].exp()
+    }
 }
 
 /// A model's opinion.
@@ -122,6 +177,8 @@ pub enum Reason {
     TooShort,
     /// The run went backwards, or stopped somewhere between two pulses of its encoder.
     Unplaced,
+    /// A live recording ended here before its time.
+    BrokenOff,
 }
 
 impl Reason {
@@ -133,6 +190,7 @@ impl Reason {
             Self::Clipped => "clipped",
             Self::TooShort => "too_short",
             Self::Unplaced => "unplaced",
+            Self::BrokenOff => "broken_off",
         }
     }
 }

@@ -26,21 +26,26 @@
 //! ```
 //!
 //! Without a model, [`inspect`] still finds events. An [`Inspector`] takes a recording as it arrives,
-//! in constant memory.
+//! in constant memory. [`Compare`] says what changed between two runs, and a [`Rule`] how near a run is
+//! to a limit.
 //!
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspection::not_assessed`] too.
 
 mod chain;
+mod compare;
 mod error;
 mod features;
 mod findings;
 mod inspector;
 mod model;
 mod recording;
+mod rules;
 mod score;
+mod splices;
 mod training;
 
+pub use compare::{Change, Compare, Comparison, Offset, Outline, Remark, Sighting, Status};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
 pub use error::Error;
@@ -51,5 +56,7 @@ pub use model::{EventClassifier, Learner, Model};
 pub use recording::{
     Axis, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Samples, Span, TakeRows, UNKNOWN,
 };
+pub use rules::{Quantity, Rule, Standing, Verdict};
 pub use score::Score;
+pub use splices::{AfterSplice, Elongation, Splice};
 pub use training::{Params, Trained};

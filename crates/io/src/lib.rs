@@ -37,4 +37,4 @@ pub use recording::{Block, Coordinate, Recording};
 pub use roles::{Selection, metres_per, seconds_per};
 pub use schema::Schema;
 pub use source::Options;
-pub use table::Table;
+pub use table::{Table, folded};

@@ -1,9 +1,11 @@
 //! A recording, read a block at a time.
 
+use std::collections::{BTreeSet, HashMap};
+use std::io::Read;
 use std::path::Path;
 
 use crate::roles::{Roles, assign};
-use crate::source::{BLOCK_ROWS, Source, open_numbers};
+use crate::source::{BLOCK_ROWS, Source, open_numbers, reader};
 use crate::{Error, Options, Selection};
 
 /// What a recording's axis column holds.
@@ -36,7 +38,20 @@ pub struct Recording {
 impl Recording {
     /// Opens a file of any known format. `-` is standard input.
     pub fn open(path: &Path, options: &Options, selection: &Selection) -> Result<Self, Error> {
-        let (mut source, mut rows) = (open_numbers(path, options)?, Vec::new());
+        Self::of(open_numbers(path, reader(path)?, options)?, selection)
+    }
+
+    /// Reads a stream, such as a socket, in any format but NPY and TDMS.
+    pub fn from_reader(
+        input: impl Read + 'static,
+        options: &Options,
+        selection: &Selection,
+    ) -> Result<Self, Error> {
+        Self::of(open_numbers(Path::new("-"), Box::new(input), options)?, selection)
+    }
+
+    fn of(mut source: Source, selection: &Selection) -> Result<Self, Error> {
+        let mut rows = Vec::new();
         if !source.columns.is_empty() {
             (source.blocks)(&mut rows)?;
         }
@@ -64,6 +79,18 @@ impl Recording {
     /// The sensors' names. One without a name is `ch` and its column's number.
     pub fn channel_names(&self) -> &[String] {
         &self.names
+    }
+
+    /// Takes the sensors in the order of `names`, if those are just their names, in any case.
+    pub fn arrange(&mut self, names: &[String]) {
+        let own: HashMap<String, usize> =
+            self.names.iter().map(|name| name.to_lowercase()).zip(0..).collect();
+        let order: Vec<usize> =
+            names.iter().filter_map(|name| own.get(&name.to_lowercase()).copied()).collect();
+        if [names.len(), BTreeSet::from_iter(&order).len()] == [self.names.len(); 2] {
+            self.roles.channels = order.iter().map(|&at| self.roles.channels[at]).collect();
+            self.names = order.iter().map(|&at| self.names[at].clone()).collect();
+        }
     }
 
     /// What [`Block::coordinates`] holds, if anything.

@@ -65,19 +65,30 @@ impl Source {
     }
 }
 
-/// `-` is standard input. Returns the first bytes, and a reader that starts with them.
-fn peek(path: &Path) -> Result<(Vec<u8>, Box<dyn Read>), Error> {
-    let mut input: Box<dyn Read> =
-        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+/// `-` is standard input.
+pub(crate) fn reader(path: &Path) -> Result<Box<dyn Read>, Error> {
+    Ok(if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+/// The first bytes, and a reader that starts with them.
+fn peek(mut input: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn Read>), Error> {
     let mut start = Vec::new();
     input.by_ref().take(8).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
 }
 
-pub(crate) fn open_numbers(path: &Path, options: &Options) -> Result<Source, Error> {
-    let (start, input) = peek(path)?;
+/// `path` is where `input` comes from, or `-` for a stream.
+pub(crate) fn open_numbers(
+    path: &Path,
+    input: Box<dyn Read>,
+    options: &Options,
+) -> Result<Source, Error> {
+    let (start, input) = peek(input)?;
     match (options.raw, &start[..]) {
         (Some((sample, channels)), _) => binary::raw(input, sample, channels),
+        (_, [0x93, b'N', b'U', b'M', ..] | [b'T', b'D', b'S', b'm', ..]) if path == "-" => {
+            Err(Error::unsupported("NPY or TDMS in a stream", "save it as a file first"))
+        }
         (_, [0x93, b'N', b'U', b'M', b'P', b'Y', ..]) => binary::npy::open(path),
         (_, [b'R', b'I', b'F', b'F' | b'X', ..] | [b'R', b'F', b'6', b'4', ..]) => {
             binary::wav::open(input)
@@ -94,7 +105,7 @@ pub(crate) fn open_cells(
     options: &Options,
     hint: Option<&str>,
 ) -> Result<Grid, Error> {
-    let (start, input) = peek(path)?;
+    let (start, input) = peek(reader(path)?)?;
     grid_of(path, &start, input, options, hint)
 }
 

@@ -21,7 +21,7 @@ pub struct Table {
 }
 
 /// What names are compared by: no case, no stray spaces, and `_` for a space.
-pub(crate) fn folded(name: &str) -> String {
+pub fn folded(name: &str) -> String {
     name.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 

@@ -29,6 +29,8 @@ pub struct Run {
     pub drift: f64,
     /// The standard deviation of the lift-off as it shakes at about 6 Hz, as a share of it.
     pub shaking: f64,
+    /// What the instrument multiplies everything by.
+    pub gain: f64,
     /// The share by which a channel's gain may differ from 1; below 1.
     pub gain_mismatch: f64,
     /// The chance that a sample is a spike of 20 times the noise.
@@ -48,6 +50,7 @@ impl Run {
             mains_hz: 50.0,
             drift: 0.5,
             shaking: 0.015,
+            gain: 1.0,
             gain_mismatch: 0.15,
             spike_rate: 1e-5,
         }
@@ -78,6 +81,7 @@ impl Run {
         check("burst_gain", self.burst_gain, 1.0, 100.0)?;
         check("mains_hz", self.mains_hz, 1.0, 1e4)?;
         check("shaking", self.shaking, 0.0, 0.2)?;
+        check("gain", self.gain, 1e-9, 1e9)?;
         check("gain_mismatch", self.gain_mismatch, 0.0, 0.99)?;
         check("spike_rate", self.spike_rate, 0.0, 1.0)?;
         [("noise", self.noise), ("hum", self.hum), ("drift", self.drift)]
@@ -112,7 +116,7 @@ impl Disturbances {
         let mut rng = stream(seed, 1);
         let mut around = |middle: f64, swing: f64| middle + swing * rng.random_range(-1.0..1.0);
         let channel = |_| Channel {
-            gain: around(1.0, run.gain_mismatch),
+            gain: run.gain * around(1.0, run.gain_mismatch),
             background: around(0.3, 0.2),
             hum: run.hum * around(1.0, 0.5),
             drift: [0.6, 0.4, 0.0].map(|shared| run.drift * around(shared, 0.4)),

@@ -15,7 +15,8 @@
 //! ```
 //!
 //! An [`Asset`] is what is inspected and where the sensors sit; a [`Run`] is one pass over it, with its
-//! speed and its disturbances. The same seeds give the same samples at any block size.
+//! speed and its disturbances, along a [`Route`].
+//! The same seeds give the same samples at any block size.
 //!
 //! Where magnetised steel ends, flux leaves it as if from a magnetic charge, so a break is two opposite
 //! charges a gap apart. The model has no saturation, remanence or eddy currents, and **has not been
@@ -26,12 +27,15 @@ mod belt;
 mod disturbance;
 mod recording;
 mod rope;
+mod route;
+mod wear;
 
 pub use asset::{Asset, Defect};
 pub use belt::Belt;
 pub use disturbance::Run;
 pub use recording::{Block, Label, Recording};
 pub use rope::Rope;
+pub use route::Route;
 
 /// A setting outside its range.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

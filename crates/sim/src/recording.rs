@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::disturbance::Disturbances;
-use crate::{Asset, Error, Run};
+use crate::{Asset, Error, Route, Run};
 
 /// The time in which the speed swings up, down and back.
 const SPEED_PERIOD_S: f64 = 40.0;
@@ -12,6 +12,7 @@ const SPEED_PERIOD_S: f64 = 40.0;
 /// A simulated recording. It is worked out as it is read, so any length takes little memory.
 pub struct Recording {
     asset: Asset,
+    route: Route,
     run: Run,
     disturbances: Disturbances,
     next_row: usize,
@@ -32,19 +33,27 @@ pub struct Block {
 pub struct Label {
     /// Its class.
     pub class: String,
-    /// Along the asset.
+    /// Which of [`Asset::defects`] it is.
+    pub defect: usize,
+    /// In the recording's positions.
     pub metres: Range<f64>,
     /// In the recording.
     pub rows: Range<usize>,
 }
 
 impl Recording {
-    /// `seed` draws the disturbances.
+    /// A run over the whole asset. `seed` draws the disturbances.
     pub fn new(asset: Asset, run: Run, seed: u64) -> Result<Self, Error> {
+        Self::along(Route::whole(&asset), asset, run, seed)
+    }
+
+    /// A run that may start elsewhere, go the other way, go round, or mismeasure the distance.
+    pub fn along(route: Route, asset: Asset, run: Run, seed: u64) -> Result<Self, Error> {
         run.check()?;
+        route.check()?;
         let disturbances = Disturbances::new(run, asset.channels(), seed);
-        let rows = first_row_at(&run, asset.length_m);
-        Ok(Self { asset, run, disturbances, next_row: 0, rows })
+        let rows = first_row_at(&run, route.length_m);
+        Ok(Self { asset, route, run, disturbances, next_row: 0, rows })
     }
 
     /// The number of channels.
@@ -57,18 +66,29 @@ impl Recording {
         self.rows
     }
 
-    /// The true defects, in order.
+    /// The true defects whose middle the run passes, in its order.
     pub fn labels(&self) -> Vec<Label> {
-        let label = |defect: &crate::Defect| {
-            let [start, end] =
-                [defect.metres.start, defect.metres.end].map(|x| first_row_at(&self.run, x));
-            Label {
-                class: defect.class.clone(),
-                metres: defect.metres.clone(),
-                rows: start..end.min(self.rows),
+        let Self { asset, route, run, .. } = self;
+        let ends = [0.0, route.length_m].map(|x| (route.place(x) / asset.length_m).floor() as i64);
+        let mut labels = Vec::new();
+        for revolution in ends[0].min(ends[1])..=ends[0].max(ends[1]) {
+            for (defect, it) in asset.defects.iter().enumerate() {
+                let [a, b] = [it.metres.start, it.metres.end]
+                    .map(|x| route.position(x + revolution as f64 * asset.length_m));
+                if (0.0..route.length_m).contains(&a.midpoint(b)) {
+                    let rows =
+                        first_row_at(run, a.min(b))..first_row_at(run, a.max(b)).min(self.rows);
+                    labels.push(Label {
+                        class: it.class.clone(),
+                        defect,
+                        metres: a.min(b)..a.max(b),
+                        rows,
+                    });
+                }
             }
-        };
-        self.asset.defects.iter().map(label).collect()
+        }
+        labels.sort_by_key(|label| label.rows.start);
+        labels
     }
 
     /// Up to `rows` more rows; `None` at the end.
@@ -79,7 +99,7 @@ impl Recording {
         let mut block = Block { frames: vec![0.0; rows.len() * channels], positions_m: Vec::new() };
         for (row, frame) in rows.zip(block.frames.chunks_exact_mut(channels)) {
             let x = position(&self.run, row);
-            self.asset.add_field(x, frame);
+            self.asset.add_field(self.route.place(x).rem_euclid(self.asset.length_m), frame);
             self.disturbances.apply(row as f64 / self.run.rate_hz, frame);
             block.positions_m.push(x);
         }

@@ -2,58 +2,50 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use cordscan_inspect::{Inspection, Inspector, Model, Recording};
+use anyhow::{Context, Result, bail, ensure};
+use cordscan_inspect::{Error, Inspection, Inspector, Recording};
+use serde_json::Value;
 
-use super::each_file;
+use super::{Exit, Judging, each_file};
 use crate::args::Inspect;
 use crate::input::Input;
-use crate::model_file::{Kind, ModelFile};
+use crate::live::{Break, Live};
 use crate::report::{Overview, Report};
-use crate::{findings, output};
+use crate::{findings, output, splices};
 
-pub fn run(args: &Inspect) -> Result<()> {
-    let reports: Vec<PathBuf> =
-        args.recordings.iter().filter_map(|path| report_path(args, path)).collect();
-    let inputs: Vec<&Path> =
-        args.recordings.iter().chain(&args.model).map(PathBuf::as_path).collect();
-    output::check_outputs(reports.iter().chain(&args.findings), &inputs)?;
-    let file = args.model.as_deref().map(ModelFile::load).transpose()?;
-    let (order, model) = match file.as_ref().map(|file| &file.kind) {
-        Some(Kind::Recordings { channels, model }) => (&channels[..], Some(&**model)),
-        Some(Kind::Table { .. }) => {
-            bail!("this model was trained on a table; use it with `cordscan predict`")
-        }
-        None => (&[][..], None),
-    };
+pub fn run(args: &Inspect) -> Result<Exit> {
+    let address = args.connect.iter().map(PathBuf::from);
+    let sources: Vec<PathBuf> = args.recordings.iter().cloned().chain(address).collect();
+    let reports: Vec<PathBuf> = sources.iter().filter_map(|path| report_path(args, path)).collect();
+    ensure!(!args.follow || sources.len() == 1, "--follow takes one recording");
+    if let Some(save) = &args.save {
+        ensure!(
+            args.connect.is_some() || sources == [Path::new("-")],
+            "--save is for `-` and --connect"
+        );
+        ensure!(!save.exists(), "{} exists, and a recording is never overwritten", save.display());
+    }
+    let outputs = reports.iter().chain(&args.findings).chain(&args.save);
+    let judging = Judging::load(&args.judge, &args.read, &args.recordings, outputs)?;
 
-    let mut results = Vec::new();
-    let outcome = each_file(&args.recordings, |path| {
-        let input = Input::open(path, &args.read, order)?;
-        input.announce();
-        let mut overview = args.report.is_some().then(|| Overview::new(input.channels.len()));
-        let inspection = inspect(&input, model, overview.as_mut())?;
-        let result = findings::to_json(&path.to_string_lossy(), &inspection, &input.channels);
-        if let Some((to, overview)) = report_path(args, path).zip(overview) {
-            let model = args.model.as_deref().zip(file.as_ref());
-            Report { input: &input, model, inspection: &inspection, result: &result, overview }
-                .write(&to)?;
+    let (mut results, mut exit) = (Vec::new(), Exit::Done);
+    let outcome = each_file(&sources, |path| {
+        let done = one(args, &judging, path)?;
+        results.extend(args.findings.is_some().then_some(done.result));
+        exit = exit.max(done.exit);
+        match done.broken {
+            Some(Break::Dropped(cause)) => {
+                bail!("the recording broke off ({cause}); what came before it is kept")
+            }
+            Some(Break::Interrupted) => output::warn("Interrupted; what came before is kept."),
+            None => {}
         }
-        let printed = if args.json {
-            output::say_json(&result)
-        } else {
-            output::say(findings::for_terminal(&result))
-        };
-        results.push(result);
-        // The files are still wanted when nobody reads to the end of what is printed.
-        printed.or_else(|error| if output::is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+        Ok(())
     });
     if let Some(path) = args.findings.as_ref().filter(|_| !results.is_empty()) {
-        output::write_file(path, |out| {
-            findings::write_csv(out, &results, args.recordings.len() > 1)
-        })?;
+        output::write_file(path, |out| findings::write_csv(out, &results, sources.len() > 1))?;
     }
-    outcome
+    outcome.map(|()| exit)
 }
 
 /// report.html, or for one of several recordings report.NAME.html.
@@ -67,28 +59,145 @@ fn report_path(args: &Inspect, recording: &Path) -> Option<PathBuf> {
     })
 }
 
-fn inspect(
-    input: &Input,
-    model: Option<&Model>,
-    mut overview: Option<&mut Overview>,
-) -> Result<Inspection> {
-    let inspector = Inspector::new(input.layout(), model)?;
-    let (mut inspector, mut whole) = (
-        if overview.is_some() { inspector.with_trace() } else { inspector },
-        Inspection::default(),
-    );
-    let mut keep = |frames: &[f64], mut part: Inspection| {
-        if let Some(overview) = &mut overview {
+struct Done {
+    result: Value,
+    exit: Exit,
+    broken: Option<Break>,
+}
+
+fn one(args: &Inspect, judging: &Judging, path: &Path) -> Result<Done> {
+    let (input, end) = if args.connect.is_some() || path == "-" {
+        let frame = args.read.options().raw.map(|(sample, channels)| sample.size() * channels);
+        let live = Live::open(args.connect.as_deref(), frame, args.save.as_deref())?;
+        let end = live.end.clone();
+        let input = Input::from_stream(path, live, &args.read, judging.order());
+        let input = match end.get() {
+            Some(Some(Break::Dropped(cause))) => input.with_context(|| cause.clone())?,
+            _ => input?,
+        };
+        (input, Some(end))
+    } else {
+        (Input::open(path, &args.read, judging.order())?, None)
+    };
+    input.announce();
+    judging.check_axis(&input)?;
+
+    let mut gathered = Gathered::new(args, &input);
+    let inspector = Inspector::new(input.layout(), judging.model())?;
+    let mut inspector = if args.report.is_some() { inspector.with_trace() } else { inspector };
+    let read = input.read(&mut |frames, coordinates| {
+        gathered.add(frames, inspector.push(frames, coordinates)?)
+    });
+    let broken = match (read, end) {
+        (Err(Error::Source(_)), _) if gathered.unheard => {
+            return Err(std::io::Error::from(std::io::ErrorKind::BrokenPipe).into());
+        }
+        // A stream can't be read again, so what has come of it mustn't be lost.
+        (Err(Error::Source(cause)), Some(_)) => Some(Break::Dropped(cause.to_string())),
+        (read, end) => read.map(|()| end.and_then(|end| end.get().cloned().flatten()))?,
+    };
+    gathered
+        .add(&[], inspector.finish()?)
+        .or_else(|error| if gathered.unheard { Ok(()) } else { Err(error) })?;
+    let Gathered { mut inspection, overview, count, .. } = gathered;
+    inspection.not_assessed.sort_by_key(|stretch| stretch.place.rows.start);
+    if broken.is_some() {
+        inspection.break_off(input.channels.len());
+    }
+
+    let register = inspection.splices();
+    let verdicts = judging.judge(&inspection, &register, None)?;
+    let mut result = findings::to_json(&path.to_string_lossy(), &inspection, &input.channels);
+    let mut tables = vec![splices::table(&register, false)];
+    if let Some(verdicts) = &verdicts {
+        result["rules"] = verdicts.to_json();
+        tables.push(verdicts.table());
+    }
+    if let Some((to, overview)) = report_path(args, path).zip(overview) {
+        Report {
+            input: &input,
+            judging,
+            inspection: &inspection,
+            result: &result,
+            tables: &tables,
+            overview,
+        }
+        .write(&to)?;
+    }
+    tables.insert(0, findings::unassessed("Not assessed", &result));
+    if args.json {
+        output::unless_closed(output::say_json(&result))?;
+    } else if args.follow {
+        output::warn(output::with_tables(findings::heading(&result, count), &tables));
+    } else {
+        tables.insert(0, findings::table(&result));
+        output::unless_closed(output::say(output::with_tables(
+            findings::heading(&result, count),
+            &tables,
+        )))?;
+    }
+    Ok(Done { result, exit: Exit::after(verdicts.as_ref()), broken })
+}
+
+/// Takes an inspection part by part, and keeps no more of it than the outputs need.
+struct Gathered<'a> {
+    args: &'a Inspect,
+    channels: &'a [String],
+    inspection: Inspection,
+    overview: Option<Overview>,
+    count: usize,
+    /// Whether the findings go nowhere but to standard output, as they come.
+    only_follows: bool,
+    /// Whether nobody reads them there any more, so that there is no reason to go on.
+    unheard: bool,
+}
+
+impl<'a> Gathered<'a> {
+    fn new(args: &'a Inspect, input: &'a Input) -> Self {
+        let wanted = args.json
+            || args.report.is_some()
+            || args.findings.is_some()
+            || args.judge.rules.is_some();
+        Self {
+            args,
+            channels: &input.channels,
+            inspection: Inspection::default(),
+            overview: args.report.is_some().then(|| Overview::new(input.channels.len())),
+            count: 0,
+            only_follows: args.follow && !wanted,
+            unheard: false,
+        }
+    }
+
+    fn add(&mut self, frames: &[f64], mut part: Inspection) -> Result<(), Error> {
+        if let Some(overview) = &mut self.overview {
             overview.add(frames, &std::mem::take(&mut part.trace));
         }
-        // Nothing that follows needs them, and a long recording has many.
-        part.findings.iter_mut().for_each(|finding| finding.features = Vec::new());
-        whole.extend(part);
-    };
-    input.read(&mut |frames, coordinates| {
-        inspector.push(frames, coordinates).map(|part| keep(frames, part))
-    })?;
-    keep(&[], inspector.finish()?);
-    whole.not_assessed.sort_by_key(|stretch| stretch.place.rows.start);
-    Ok(whole)
+        for finding in &mut part.findings {
+            self.count += 1;
+            let printed = self
+                .args
+                .follow
+                .then(|| output::say_json(&findings::one(finding, self.count, self.channels)));
+            if let (Some(Err(error)), true, None) = (printed, self.only_follows, &self.args.save) {
+                self.unheard = output::is_closed_pipe(&error);
+                return Err(Error::Source(error.into()));
+            }
+            finding.features = Vec::new();
+            if self.overview.is_none() {
+                finding.waveform = Vec::new();
+            }
+        }
+        for stretch in part.not_assessed.iter().filter(|_| self.args.follow) {
+            output::warn(format_args!(
+                "not assessed: {}",
+                findings::stretch(stretch, self.channels)
+            ));
+        }
+        if self.only_follows {
+            (part.findings, part.dismissed) = Default::default();
+        }
+        self.inspection.extend(part);
+        Ok(())
+    }
 }

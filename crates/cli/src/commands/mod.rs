@@ -1,9 +1,12 @@
 //! The commands.
 
+mod compare;
+mod demo;
 mod evaluate;
 mod export;
 mod info;
 mod inspect;
+mod judging;
 pub mod simulate;
 mod train;
 
@@ -13,14 +16,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::CommandFactory;
 
+pub use self::judging::{Exit, Judging};
 use crate::args::Command;
 use crate::output;
 
-pub fn run(command: Command) -> Result<()> {
-    match command {
-        Command::Demo { asset, out } => simulate::demo(asset, &out),
+pub fn run(command: Command) -> Result<Exit> {
+    let done = match command {
+        Command::Demo { asset, out } => demo::run(asset, &out),
         Command::Info { file, json, read } => info::run(&file, json, &read),
-        Command::Inspect(args) => inspect::run(&args),
+        Command::Inspect(args) => return inspect::run(&args),
+        Command::Compare(args) => return compare::run(&args),
         Command::Train { learn, out } => train::run(&learn, &out),
         Command::Evaluate { learn, json } => evaluate::run(&learn, json),
         Command::Predict { table, model, format } => train::predict(&table, &model, &format),
@@ -28,13 +33,14 @@ pub fn run(command: Command) -> Result<()> {
             export::features(&recordings, window, &read)
         }
         Command::Denoise { recording, out, read } => export::denoise(&recording, &out, &read),
-        Command::Simulate { asset, out, seed, length } => simulate::run(asset, &out, seed, length),
+        Command::Simulate(args) => simulate::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "cordscan", &mut script);
             Ok(std::io::stdout().write_all(&script)?)
         }
-    }
+    };
+    done.map(|()| Exit::Done)
 }
 
 /// Does `work` for each file. A bad one is reported, and fails the command once the others are done.

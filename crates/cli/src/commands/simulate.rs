@@ -1,61 +1,52 @@
-//! `cordscan simulate` and `cordscan demo`.
+//! `cordscan simulate`.
 
-use std::path::Path;
+use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
-use cordscan_sim::{Belt, Recording, Rope, Run};
+use cordscan_sim::{Belt, Recording, Rope, Route, Run};
 
-use crate::args::{Asset, Inspect, Learn};
+use crate::args::{Asset, Simulate};
 use crate::{input, output};
 
 /// The first line of a simulated recording, by which a report knows to say so.
 pub const MARK: &str = "# Simulated by cordscan; not a measurement";
 
-pub fn run(asset: Asset, out: &Path, seed: u64, length: Option<f64>) -> Result<()> {
+pub fn run(args: &Simulate) -> Result<()> {
+    let (out, labels_path) = (&args.out, input::labels_path(&args.out));
     let text = out.extension().is_none_or(|extension| {
         ["csv", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     });
     ensure!(text, "a simulated recording is CSV; call it NAME.csv");
-    let labels_path = input::labels_path(out);
-    output::check_outputs([&out.to_owned(), &labels_path], &[])?;
-    let (mut recording, names): (_, Vec<String>) = match asset {
+    let (asset, run, names): (_, _, Vec<String>) = match args.asset {
         Asset::Belt => {
-            let belt = Belt { length_m: length.unwrap_or(200.0), ..Belt::default() };
+            let belt = Belt { length_m: args.length.unwrap_or(200.0), ..Belt::default() };
             (
-                Recording::new(belt.build(seed)?, Run::belt(), seed)?,
+                belt.build(args.seed)?,
+                Run::belt(),
                 (1..=belt.sensors).map(|n| format!("sensor_{n}")).collect(),
             )
         }
         Asset::Rope => {
-            let rope = Rope { length_m: length.unwrap_or(60.0), ..Rope::default() };
+            let rope = Rope { length_m: args.length.unwrap_or(60.0), ..Rope::default() };
             let names = ["axial", "radial", "tangential"]
                 .into_iter()
                 .flat_map(|axis| (1..=8).map(move |n| format!("{axis}_{n}")));
-            (Recording::new(rope.build(seed)?, Run::rope(), seed)?, names.collect())
+            (rope.build(args.seed)?, Run::rope(), names.collect())
         }
     };
-    output::write_file(out, |file| {
-        writeln!(file, "{MARK}\nposition_m,{}", names.join(","))?;
-        let (mut csv, bar) = (
-            csv::Writer::from_writer(file),
-            output::progress("simulating", Some(recording.rows() as u64)),
-        );
-        while let Some(block) = recording.next_block(4096) {
-            for (position, frame) in
-                block.positions_m.iter().zip(block.frames.chunks_exact(names.len()))
-            {
-                csv.serialize((
-                    (position * 1e6).round() / 1e6,
-                    Vec::from_iter(frame.iter().map(|x| (x * 1e3).round() / 1e3)),
-                ))?;
-            }
-            bar.inc(block.positions_m.len() as u64);
-        }
-        Ok(csv.flush()?)
-    })?;
+    let mut recording = if args.later {
+        later(asset, run, args.seed)?
+    } else {
+        Recording::new(asset, run, args.seed)?
+    };
+    if out == "-" {
+        return write(&mut recording, &names, &mut std::io::stdout().lock());
+    }
+    output::check_outputs([out, &labels_path], &[])?;
+    output::write_file(out, |file| write(&mut recording, &names, file))?;
     output::write_file(&labels_path, |file| {
         writeln!(file, "start_sample,end_sample,start_m,end_m,class")?;
-        for cordscan_sim::Label { class, metres, rows } in recording.labels() {
+        for cordscan_sim::Label { class, metres, rows, .. } in recording.labels() {
             writeln!(
                 file,
                 "{},{},{:.4},{:.4},{class}",
@@ -66,24 +57,43 @@ pub fn run(asset: Asset, out: &Path, seed: u64, length: Option<f64>) -> Result<(
     })
 }
 
-pub fn demo(asset: Asset, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("can't create {}", folder.display()))?;
-    let (name, short) = if asset == Asset::Belt { ("belt", 80.0) } else { ("rope", 25.0) };
-    let path = |file: &str| folder.join(format!("simulated-{name}{file}"));
-    let [first, second, third, model, report] =
-        ["-1.csv", "-2.csv", "-3.csv", ".model", "-report.html"].map(path);
-    run(asset, &first, 1, None)?;
-    run(asset, &second, 2, None)?;
-    run(asset, &third, 3, Some(short))?;
-    super::train::run(&Learn { files: vec![first, second], ..Learn::default() }, &model)?;
-    let (findings, recordings) = (Some(path("-findings.csv")), vec![third]);
-    super::inspect::run(&Inspect {
-        recordings,
-        model: Some(model),
-        findings,
-        report: Some(report.clone()),
-        ..Inspect::default()
-    })?;
-    output::say(format_args!("All of this is simulated. Open {} in a browser.", report.display()))
+/// Two defects have grown by 60%, one is new, and the middle splice is 20 mm longer.
+fn later(mut asset: cordscan_sim::Asset, run: Run, seed: u64) -> Result<Recording> {
+    let all = 0..asset.defects().len();
+    let (splices, damage): (Vec<_>, Vec<_>) =
+        all.partition(|&at| asset.defects()[at].class == "splice");
+    let last = *damage
+        .get(3..)
+        .and_then(<[usize]>::last)
+        .context("--later needs more defects; raise --length")?;
+    [1, 2].into_iter().try_for_each(|third| asset.grow(damage[third * damage.len() / 3], 1.6))?;
+    splices.get(splices.len() / 2).map(|&splice| asset.lengthen(splice, 0.02)).transpose()?;
+    asset.add_like(last, damage[damage.len() / 2])?;
+    let route = Route {
+        start_m: 0.3,
+        length_m: 0.99 * Route::whole(&asset).length_m - 0.3,
+        reversed: false,
+        distance_error: 0.01,
+    };
+    Ok(Recording::along(route, asset, Run { gain: 1.05, ..run }, !seed)?)
+}
+
+fn write(recording: &mut Recording, names: &[String], out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "{MARK}\nposition_m,{}", names.join(","))?;
+    let (mut csv, bar) = (
+        csv::Writer::from_writer(out),
+        output::progress("simulating", Some(recording.rows() as u64)),
+    );
+    while let Some(block) = recording.next_block(4096) {
+        for (position, frame) in
+            block.positions_m.iter().zip(block.frames.chunks_exact(names.len()))
+        {
+            csv.serialize((
+                (position * 1e6).round() / 1e6,
+                Vec::from_iter(frame.iter().map(|x| (x * 1e3).round() / 1e3)),
+            ))?;
+        }
+        bar.inc(block.positions_m.len() as u64);
+    }
+    Ok(csv.flush()?)
 }

@@ -26,10 +26,6 @@ impl Overview {
         Self { channels, rows: 0, rows_per_bin: 1, bins: Vec::new(), coordinates: Vec::new() }
     }
 
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
     /// Takes the next raw rows, and cleaned samples of rows that it has had.
     pub fn add(&mut self, frames: &[f64], traces: &[Trace]) {
         for frame in frames.chunks_exact(self.channels) {

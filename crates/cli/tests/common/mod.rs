@@ -31,7 +31,7 @@ impl Folder {
         command
     }
 
-    fn with_status(&self, line: &str, status: i32) -> Output {
+    pub fn with_status(&self, line: &str, status: i32) -> Output {
         let output = self.command(line).output().unwrap();
         assert_eq!(
             output.status.code(),
@@ -49,6 +49,14 @@ impl Folder {
 
     pub fn json(&self, line: &str) -> serde_json::Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Runs one of the checks of `in_browser.py`, which must pass.
+    pub fn in_browser(&self, arguments: &[&str]) {
+        let mut python =
+            Command::new(std::env::var("CORDSCAN_PYTHON").expect("CORDSCAN_PYTHON is not set"));
+        python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/in_browser.py"));
+        assert!(python.args(arguments).current_dir(&self.0).status().unwrap().success());
     }
 
     /// The command must fail, and say `cause`.

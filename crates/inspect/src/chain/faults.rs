@@ -34,9 +34,7 @@ impl FaultLog {
                 let (mut samples, mut place) = (start + own.start..start + own.end, places.of(own));
                 match self.open.remove(&key) {
                     Some((earlier, from)) if earlier.end + JOIN >= samples.start => {
-                        (samples.start, place.rows.start) = (earlier.start, from.rows.start);
-                        let both = place.metres.zip(from.metres);
-                        place.metres = both.map(|(a, b)| a.start.min(b.start)..a.end.max(b.end));
+                        (samples.start, place) = (earlier.start, from.with(&place));
                     }
                     earlier => ended.extend(earlier.map(|earlier| (key, earlier))),
                 }

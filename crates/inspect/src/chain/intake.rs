@@ -62,6 +62,14 @@ impl Places {
         })
     }
 
+    /// The place of some rows, as near as these samples come to it.
+    pub fn of_rows(&self, rows: Range<usize>) -> Place {
+        let [first, end] =
+            [rows.start, rows.end].map(|row| self.rows.partition_point(|&at| at < row as f64));
+        let first = first.min(self.rows.len() - 1);
+        Place { rows, ..self.of(first..end.max(first + 1)) }
+    }
+
     /// The place of one or more samples.
     pub fn of(&self, samples: Range<usize>) -> Place {
         let (first, last) = (samples.start, samples.end - 1);
@@ -69,6 +77,7 @@ impl Places {
             .map(|x| x * self.direction);
         Place {
             rows: self.rows[first] as usize..self.rows[last].ceil() as usize + 1,
+            along: a.min(b)..a.max(b),
             metres: self.in_metres.then_some(a.min(b)..a.max(b)),
         }
     }
@@ -168,7 +177,10 @@ impl Intake {
                 (Places { rows, coordinates, direction: 1.0, step, in_metres }, (0, Vec::new()))
             }
         };
-        let unplaced = std::mem::take(&mut self.resampled.unplaced);
+        // Resampling runs ahead, so what it says of later rows waits for their tile.
+        let reached = places.rows.get(core.end).map_or(f64::INFINITY, |&row| row);
+        let unplaced =
+            self.resampled.unplaced.extract_if(.., |rows| (rows.start as f64) < reached).collect();
         Ok(Stretch {
             start,
             core,

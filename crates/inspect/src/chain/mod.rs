@@ -16,10 +16,12 @@ use self::faults::FaultLog;
 pub(crate) use self::intake::{Intake, Stretch};
 use self::tape::Tape;
 use crate::recording::Unit;
-use crate::{Error, FeatureSet, Finding, Inspection, Layout, NotAssessed, Place, Reason, features};
+use crate::{Error, FeatureSet, Finding, Inspection, Layout, NotAssessed, Reason, features};
 
 /// Without a model, parts that reach across a belt are one splice if they are this close.
 const SPLICE_STEP_M: f64 = 1.0;
+/// What reaches across a belt for less than this is a tear, not a splice.
+const SHORTEST_SPLICE_M: f64 = 0.25;
 /// The deepest level at which an event is denoised by default.
 const DEEPEST_LEVEL: u32 = 4;
 /// Each doubling of this SNR spares an event one level.
@@ -39,12 +41,14 @@ pub(crate) struct Settings {
     pub features: FeatureSet,
 }
 
+/// With few channels, everything reaches across most of them.
+fn shows_splices(layout: &Layout) -> bool {
+    layout.axis.unit() == Unit::Metres && layout.channels >= 4 && layout.rope.is_none()
+}
+
 /// The detector for a recording without a model.
 pub(crate) fn default_detector(layout: &Layout, step: f64) -> Detector {
-    // With few channels, everything reaches across most of them.
-    let spliced =
-        layout.axis.unit() == Unit::Metres && layout.channels >= 4 && layout.rope.is_none();
-    let wide_merge_gap = if spliced { (SPLICE_STEP_M / step) as usize } else { 0 };
+    let wide_merge_gap = if shows_splices(layout) { (SPLICE_STEP_M / step) as usize } else { 0 };
     Detector {
         wide_merge_gap: wide_merge_gap.min(detect::LONGEST_EVENT / 4),
         ..Detector::default()
@@ -123,6 +127,8 @@ impl Analysis {
             self.settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
             self.gains = Some(conditioned.gains());
         }
+        self.found.cover(places.of(core.clone()), places.step);
+        self.found.falling = places.direction < 0.0;
         let channels = conditioned.channels();
         let own_spikes =
             channels.iter().flat_map(|channel| &channel.spikes).filter(|at| core.contains(at));
@@ -132,7 +138,7 @@ impl Analysis {
             .chain(conditioned.periods())
             .for_each(|period| self.found.note_period(period * places.step));
         self.found.not_assessed.extend(unplaced.iter().map(|rows| NotAssessed {
-            place: Place { rows: rows.clone(), metres: None },
+            place: places.of_rows(rows.clone()),
             channels: (0..channels.len()).collect(),
             reason: Reason::Unplaced,
         }));
@@ -185,7 +191,11 @@ impl Analysis {
         let matched = WaveletPacket { level, ..WaveletPacket::default() };
         let denoiser = self.settings.denoiser.unwrap_or(Denoiser::DropHighBands(matched));
         let waves = features::Waves::of_event(&surroundings, inside, gains, &denoiser)?;
+        let wide = self.grouper.as_ref().is_some_and(|grouper| grouper.is_wide(&event.channels));
+        let long = event.samples.len() as f64 * self.tape.step() >= SHORTEST_SPLICE_M;
         Ok(Finding {
+            splice: shows_splices(&self.layout) && wide && long,
+            after_splice: None,
             place: self.tape.place(event.samples),
             channels: event.channels,
             amplitude: waves.amplitude,

@@ -96,7 +96,7 @@ impl Motion {
     fn look(&mut self, ended: bool, out: &mut Resampled) -> Result<(), Error> {
         let most_rows = (FIRST_LOOK_VALUES / (self.layout.channels + 1)).min(FIRST_LOOK_ROWS);
         let full = self.queue.len() * HOP >= most_rows;
-        if self.resampler.is_some() || !(ended || full || self.queue.len() == 1) {
+        if self.resampler.is_some() || !(ended || full || (1..=2).contains(&self.queue.len())) {
             return Ok(());
         }
         let coordinates = self
@@ -104,8 +104,9 @@ impl Motion {
             .iter()
             .flat_map(|tile| &tile.columns[self.layout.channels][tile.core.clone()]);
         let coordinates: Vec<f64> = coordinates.copied().collect();
+        let settled = ended || full || (self.queue.len() == 2 && is_nearly_steady(&coordinates));
         let seen = steady_step(&coordinates)
-            .or_else(|| (ended || full).then(|| typical_step(&coordinates)).flatten());
+            .or_else(|| settled.then(|| typical_step(&coordinates)).flatten());
         let Some(seen) = seen else {
             if ended {
                 return Err(Error::NoMovement);
@@ -165,6 +166,14 @@ fn steady_step(coordinates: &[f64]) -> Option<f64> {
     let on_the_line =
         |(row, x): (usize, &f64)| (x - first - step * row as f64).abs() <= 2.0 * step.abs();
     (step.is_normal() && coordinates.iter().enumerate().all(on_the_line)).then_some(step)
+}
+
+/// Whether every eighth of the rows covers about the same distance. A longer look would then learn
+/// little more, and would hold back a live recording's findings for minutes.
+fn is_nearly_steady(coordinates: &[f64]) -> bool {
+    let distance = |part: &[f64]| part[part.len() - 1] - part[0];
+    let parts = coordinates.chunks_exact((coordinates.len() / 8).max(1));
+    parts.map(distance).all(|part| (8.0 * part / distance(coordinates) - 1.0).abs() < 0.2)
 }
 
 /// The step from row to row at which half of the distance is covered, signed by the way that the

@@ -10,15 +10,17 @@ use rand_distr::StandardNormal;
 
 pub type Labelled = (Samples, Vec<Label>);
 
+pub fn samples(recording: &mut Recording) -> Samples {
+    let block = recording.next_block(usize::MAX).unwrap();
+    let layout = Layout::new(recording.channels(), Axis::Positions);
+    Samples { layout, frames: block.frames, coordinates: block.positions_m }
+}
+
 pub fn record(asset: Asset, run: Run, seed: u64) -> Labelled {
     let mut recording = Recording::new(asset, run, seed).unwrap();
-    let block = recording.next_block(usize::MAX).unwrap();
-    let labels = recording
-        .labels()
-        .into_iter()
-        .map(|truth| Label { class: truth.class, span: Span::Rows(truth.rows) });
-    let layout = Layout::new(recording.channels(), Axis::Positions);
-    (Samples { layout, frames: block.frames, coordinates: block.positions_m }, labels.collect())
+    let label =
+        |truth: cordscan_sim::Label| Label { class: truth.class, span: Span::Rows(truth.rows) };
+    (samples(&mut recording), recording.labels().into_iter().map(label).collect())
 }
 
 pub fn belt(seed: u64, length_m: f64) -> Labelled {

@@ -29,7 +29,8 @@ pub enum SampleType {
 }
 
 impl SampleType {
-    fn size(self) -> usize {
+    /// Its bytes.
+    pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,

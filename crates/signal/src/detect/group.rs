@@ -158,7 +158,8 @@ impl Grouper {
         events
     }
 
-    fn is_wide(&self, channels: &[usize]) -> bool {
+    /// Whether some channels, in ascending order, reach across most of all, as a splice's do.
+    pub fn is_wide(&self, channels: &[usize]) -> bool {
         let span =
             channels.last().zip(channels.first()).map_or(0, |(last, first)| last + 1 - first);
         // Without a hole, or the two ends of a ring of sensors would count.

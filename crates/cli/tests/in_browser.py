@@ -1,13 +1,15 @@
-"""Reviews a report's findings by mouse and keyboard, and saves the labels. `commands.rs` runs it."""
+"""Uses the reports in Chromium, as a person would. The Rust tests beside it run it."""
 
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 
 def review(page: Page, labels: str) -> None:
+    """Reviews the findings by mouse and keyboard, and saves the labels."""
     rows = page.locator("#findings tbody tr")
     assert page.locator("img, header b").count() == 0, "names from the file became markup"
     assert "<b>first.csv" in page.inner_text("header")
@@ -36,15 +38,31 @@ def review(page: Page, labels: str) -> None:
     download.value.save_as(labels)
 
 
-def main(report: str, labels: str) -> None:
+def changes(page: Page) -> None:
+    """Reads the comparison of a simulated belt with its later run, under the example's rules."""
+    assert page.locator("img, header b").count() == 0, "names from the files became markup"
+    statuses = page.locator("#changes td:nth-child(2)").all_inner_texts()
+    assert statuses[:4] == ["new", "grown", "grown", "grown"] and statuses[-1] == "unchanged"
+    assert page.locator("#traces rect").count() == len(statuses) - statuses.count("unchanged")
+    for line in ["#traces path.base", "#traces path.new", "#changes polyline.new"]:
+        box = page.locator(line).first.bounding_box()
+        assert box and box["width"] > 150 and box["height"] > 15, line
+    assert "after splice" in page.inner_text("#changes")
+    assert "±" in page.get_by_role("table", name="Splices").inner_text()
+    limits = page.get_by_role("table", name="Limits").inner_text()
+    assert "limit reached" in limits and "<img src=x>" in limits
+
+
+def main(check: str, report: str, *rest: str) -> None:
     complaints: list[str] = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(offline=True)
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.message))
-        page.goto(Path(report).as_uri())
-        review(page, labels)
+        page.goto(Path(report).resolve().as_uri())
+        checks: dict[str, Callable[..., None]] = {"review": review, "changes": changes}
+        checks[check](page, *rest)
         browser.close()
     assert not complaints, complaints
 

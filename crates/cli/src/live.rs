@@ -1,0 +1,145 @@
+//! A recording as it arrives on standard input or over TCP.
+//!
+//! However it ends, the reader sees whole frames or lines and then an ordinary end, so that all that
+//! has arrived is inspected. How it ended is kept beside that.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use socket2::{SockRef, TcpKeepalive};
+
+use crate::output;
+
+/// What may wait to be inspected: so many reads of so many bytes.
+const QUEUE: (usize, usize) = (256, 1 << 16);
+/// A line that is longer than this is handed on, to be refused.
+const MAX_HELD: usize = 1 << 23;
+/// After this long a silence, the sender's machine is asked whether it is still there.
+const KEEPALIVE: Duration = Duration::from_secs(10);
+
+/// Why a stream ended before its time.
+#[derive(Clone)]
+pub enum Break {
+    Interrupted,
+    Dropped(String),
+}
+
+pub struct Live {
+    arrivals: Receiver<io::Result<Vec<u8>>>,
+    /// What has arrived. The part before `whole` is whole frames or lines, and is read up to `read`.
+    bytes: Vec<u8>,
+    whole: usize,
+    read: usize,
+    /// The bytes of a frame, or 1 once the stream has shown that it isn't plain text.
+    frame: Option<usize>,
+    /// Whether text may end without a line end, as a file that is piped in may.
+    piped: bool,
+    saved: Option<File>,
+    /// Once it has ended: how.
+    pub end: Rc<OnceCell<Option<Break>>>,
+}
+
+impl Live {
+    /// Without an `address`, it is standard input. `frame` is the bytes of a raw frame.
+    pub fn open(address: Option<&str>, frame: Option<usize>, save: Option<&Path>) -> Result<Self> {
+        let mut source: Box<dyn Read + Send> = match address {
+            None => Box::new(io::stdin()),
+            Some(address) => {
+                let socket = TcpStream::connect(address).context("can't connect")?;
+                SockRef::from(&socket)
+                    .set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
+                Box::new(socket)
+            }
+        };
+        // It is written as it arrives, under its own name, so that even a crash keeps the samples.
+        let create = |path: &Path| {
+            File::create_new(path).with_context(|| format!("can't write {}", path.display()))
+        };
+        let saved = save.map(create).transpose()?;
+
+        output::stop_gently();
+        let (sender, arrivals) = sync_channel(QUEUE.0);
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; QUEUE.1];
+            while !output::is_stopping() {
+                let arrival = match source.read(&mut buffer) {
+                    Ok(0) => return,
+                    Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                    read => read.map(|count| buffer[..count].to_vec()),
+                };
+                let failed = arrival.is_err();
+                if sender.send(arrival).is_err() || failed {
+                    return;
+                }
+            }
+        });
+        let (piped, end) = (address.is_none(), Rc::default());
+        Ok(Self { arrivals, bytes: Vec::new(), whole: 0, read: 0, frame, piped, saved, end })
+    }
+
+    /// Waits for more, or for the end.
+    fn receive(&mut self) {
+        self.bytes.drain(..self.whole);
+        (self.whole, self.read) = (0, 0);
+        let mut end = match self.arrivals.recv_timeout(Duration::from_millis(100)) {
+            Ok(Ok(arrived)) => {
+                self.take(&arrived);
+                None
+            }
+            Err(_) if output::is_stopping() => Some(Some(Break::Interrupted)),
+            Err(RecvTimeoutError::Timeout) => None,
+            Ok(Err(error)) => Some(Some(Break::Dropped(error.to_string()))),
+            Err(RecvTimeoutError::Disconnected)
+                if self.bytes.is_empty() || (self.piped && self.frame.is_none()) =>
+            {
+                self.whole = self.bytes.len();
+                Some(None)
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                let unit = if self.frame.is_some() { "frame" } else { "line" };
+                Some(Some(Break::Dropped(format!(
+                    "it ended {} bytes into a {unit}",
+                    self.bytes.len()
+                ))))
+            }
+        };
+        if let Some(Err(error)) =
+            self.saved.as_mut().map(|file| file.write_all(&self.bytes[..self.whole]))
+        {
+            end = Some(Some(Break::Dropped(format!("the samples can't be saved: {error}"))));
+        }
+        if let Some(end) = end {
+            self.end.get_or_init(|| end);
+        }
+    }
+
+    fn take(&mut self, arrived: &[u8]) {
+        self.bytes.extend_from_slice(arrived);
+        if self.frame.is_none() && (arrived.contains(&0) || self.bytes.len() > MAX_HELD) {
+            self.frame = Some(1);
+        }
+        let after = |at: usize| self.bytes.len() - arrived.len() + at + 1;
+        self.whole = match self.frame {
+            Some(frame) => self.bytes.len() / frame * frame,
+            None => arrived.iter().rposition(|byte| b"\r\n".contains(byte)).map_or(0, after),
+        };
+    }
+}
+
+impl Read for Live {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        while self.read == self.whole && self.end.get().is_none() {
+            self.receive();
+        }
+        let count = (&self.bytes[self.read..self.whole]).read(out)?;
+        self.read += count;
+        Ok(count)
+    }
+}

@@ -1,0 +1,174 @@
+//! Chooses how two runs line up, or says why it can't.
+//!
+//! On a loop they line up once for each revolution by which one can be moved along the other.
+
+use std::ops::Range;
+
+use super::chains::{self, Chain};
+use super::map::{BASE, Map, NEW};
+use super::run::Run;
+use super::{Compare, DISTANCE_ERROR, Offset, span};
+use crate::Error;
+
+/// By how much a chain's score must pass what the best of all false ones would reach.
+const CERTAINTY: f64 = 5.0;
+/// A rival this close to the best score can't be told from it.
+const TIE: f64 = 7.0;
+/// What a short chain must score to join the ends of a loop.
+const SEAM_SCORE: f64 = 4.0;
+/// A pattern of fewer findings that repeats is more likely a row of splices than a whole loop.
+const LEAST_PER_LOOP: f64 = 2.5;
+/// With an offset, so many findings and no match mean another asset or a wrong offset.
+const MUST_MATCH: usize = 4;
+
+pub(super) struct Alignment {
+    /// The best first.
+    pub maps: Vec<Map>,
+    /// In the base run's coordinates.
+    pub loop_length: Option<f64>,
+}
+
+pub(super) fn align(runs: &[Run; 2], settings: &Compare) -> Result<Alignment, Error> {
+    let (chains, counts) = chains::all(&runs[BASE], &runs[NEW]);
+    let enough = (2.0 * (counts[BASE] * counts[NEW]) as f64).ln() + CERTAINTY;
+    let spacing = span(&runs[BASE].covered) / counts[BASE].max(1) as f64;
+    let no_match =
+        || Error::NoMatch { findings: runs.each_ref().map(|run| run.inspection.findings.len()) };
+
+    let best = match settings.offset {
+        None => chains
+            .first()
+            .filter(|best| best.score >= enough && 4 * best.len() >= counts[BASE].min(counts[NEW])),
+        Some(offset) => {
+            let given = offset.map(runs);
+            let (start, lost) = (given.anchors[0][BASE], |run: &Run, range: Range<f64>| {
+                run.inspection
+                    .findings
+                    .iter()
+                    .filter(|it| range.contains(&it.place.along.start))
+                    .count()
+            });
+            let agrees = |chain: &&Chain| {
+                let off = chain.map.across(NEW, given.across(BASE, start)) - start;
+                let slack = (0.2 * spacing).min(0.01 * span(&runs[BASE].covered))
+                    + 2.0 * DISTANCE_ERROR * chain.map.distance(start);
+                chain.map.sign == given.sign && off.abs() <= slack
+            };
+            let best = chains.iter().find(agrees);
+            if best.is_none() {
+                let overlap = given.range_across(NEW, &runs[NEW].covered);
+                let apart = overlap.start >= runs[BASE].covered.end
+                    || overlap.end <= runs[BASE].covered.start;
+                if apart || lost(&runs[BASE], overlap) >= MUST_MATCH {
+                    return Err(Error::WrongOffset);
+                }
+                return Ok(Alignment { maps: vec![given], loop_length: None });
+            }
+            best
+        }
+    };
+    let best = best.ok_or_else(no_match)?;
+
+    // A rival is as sure, or explains its own overlap as well.
+    let is_rival = |chain: &&Chain| {
+        let as_clean = |slack: f64| {
+            chain.misses as f64
+                <= (best.misses as f64 / best.len() as f64 + slack) * chain.len() as f64
+        };
+        let clean = as_clean(if settings.looped { 0.15 } else { 0.0 });
+        !std::ptr::eq(*chain, best)
+            && chain.score >= enough
+            && (clean || chain.score >= best.score - TIE)
+    };
+    let mut rivals: Vec<&Chain> = chains.iter().filter(is_rival).collect();
+    let mut loop_length = settings.looped.then(|| revolution(best, &rivals, spacing)).flatten();
+    if let (Some(rival), None) = (rivals.first(), loop_length) {
+        if settings.offset.is_none() {
+            return Err(Error::Ambiguous([best, rival].map(|chain| Offset::of(&chain.map, runs))));
+        }
+        rivals.clear();
+    }
+    if settings.looped {
+        // Chains too short to stand alone count where they are a revolution from those that do.
+        let short =
+            chains.iter().filter(|it| it.map.sign == best.map.sign && 4 * it.misses <= it.len());
+        if let (None, Some(seam)) =
+            (loop_length, short.clone().find(|it| joins_the_ends(runs, best, it)))
+        {
+            loop_length = Some(best.map.apart(&seam.map, BASE).0);
+            rivals.push(seam);
+        }
+        for chain in short.filter(|it| it.len() > 1) {
+            let steps =
+                rivals.iter().chain([&best]).map(|other| other.map.apart(&chain.map, BASE).0);
+            let nearest = steps.fold(f64::INFINITY, f64::min);
+            rivals.extend(
+                loop_length
+                    .filter(|length| (nearest / length - 1.0).abs() < DISTANCE_ERROR)
+                    .map(|_| chain),
+            );
+        }
+    }
+    Ok(Alignment { maps: needed(runs, best, rivals, loop_length.unwrap_or(0.0)), loop_length })
+}
+
+/// The loop's length, if the rivals are whole revolutions from each other.
+fn revolution(best: &Chain, rivals: &[&Chain], spacing: f64) -> Option<f64> {
+    let mut maps: Vec<&Map> = rivals.iter().chain([&best]).map(|chain| &chain.map).collect();
+    maps.sort_by(|a, b| a.offset().total_cmp(&b.offset()));
+    let steps: Vec<f64> = maps.windows(2).map(|pair| pair[0].apart(pair[1], BASE).0).collect();
+    let length = steps.iter().copied().reduce(f64::min)?;
+    let whole = steps.iter().all(|step| (step / length - (step / length).round()).abs() < 0.15);
+    (whole
+        && maps.iter().all(|map| map.sign == best.map.sign)
+        && length >= LEAST_PER_LOOP * spacing)
+        .then_some(length)
+}
+
+/// Whether a chain pairs what the best leaves over at the runs' ends.
+fn joins_the_ends(runs: &[Run; 2], best: &Chain, chain: &Chain) -> bool {
+    let fits = |run: usize| {
+        let ((length, distance), covered) =
+            (best.map.apart(&chain.map, run), span(&runs[run].covered));
+        let one_revolution = (length - covered).abs() <= 2.0 * DISTANCE_ERROR * distance;
+        (one_revolution && (chain.gain - best.gain).abs() < 0.5)
+            || (chain.score >= SEAM_SCORE && length > 0.8 * covered)
+    };
+    fits(BASE) || fits(NEW)
+}
+
+/// The best map; its neighbours, which tie the revolutions together; and those that reach farther.
+fn needed(runs: &[Run; 2], best: &Chain, rivals: Vec<&Chain>, loop_length: f64) -> Vec<Map> {
+    let reach = |map: &Map| {
+        [BASE, NEW].map(|run| {
+            let (other, own) =
+                (map.range_across(1 - run, &runs[1 - run].covered), &runs[run].covered);
+            other.start.max(own.start)..other.end.min(own.end)
+        })
+    };
+    let (mut maps, mut reached) = (vec![best.map.clone()], reach(&best.map));
+    let mut rivals: Vec<(f64, &Map)> =
+        rivals.iter().map(|it| ((it.map.offset() - best.map.offset()).abs(), &it.map)).collect();
+    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (distance, map) in rivals {
+        let (own, before) = (reach(map), reached.clone());
+        reached = [BASE, NEW].map(|run| super::union(&before[run], &own[run]));
+        if reached != before || distance < 1.5 * loop_length {
+            maps.push(map.clone());
+        }
+    }
+    maps
+}
+
+impl Offset {
+    /// It is anchored where the new run starts, as the distance error grows from there.
+    fn map(self, runs: &[Run; 2]) -> Map {
+        let (sign, start) = (if self.reversed { -1.0 } else { 1.0 }, runs[NEW].covered.start);
+        Map { sign, anchors: vec![[self.distance + sign * start, sign * start]] }
+    }
+
+    pub(super) fn of(map: &Map, runs: &[Run; 2]) -> Self {
+        let start = runs[NEW].covered.start;
+        Self { distance: map.across(NEW, start) - map.sign * start, reversed: map.sign < 0.0 }
+    }
+}

@@ -1,0 +1,164 @@
+//! What changed between two runs of one asset.
+//!
+//! The runs are inspected and lined up by their findings. Then both are read again, and their signals
+//! are compared at every place where either has a finding.
+
+mod alignment;
+mod chains;
+mod changes;
+mod elongation;
+mod growth;
+mod map;
+mod result;
+mod run;
+mod signals;
+mod sites;
+mod windows;
+
+use std::fmt;
+use std::ops::Range;
+
+use cordscan_core::OutOfRange;
+
+use self::alignment::Alignment;
+use self::changes::Evidence;
+use self::map::{BASE, NEW};
+pub use self::result::{Change, Comparison, Outline, Remark, Sighting, Status};
+use self::run::Run;
+use self::signals::Signals;
+use crate::{Error, Model, Recording, inspect};
+
+/// The share by which a distance may differ between two runs.
+const DISTANCE_ERROR: f64 = 0.02;
+
+/// How to compare two runs.
+///
+/// ```
+/// use cordscan_inspect::{Axis, Compare, Layout, Samples, Status};
+/// use cordscan_sim::{Belt, Recording, Route, Run};
+///
+/// // A simulated belt, and the same belt with one defect grown, run the other way.
+/// let mut belt = Belt { length_m: 60.0, ..Belt::default() }.build(1)?;
+/// let record = |mut run: Recording| {
+///     let block = run.next_block(usize::MAX).unwrap_or_default();
+///     let layout = Layout::new(run.channels(), Axis::Positions);
+///     Samples { layout, frames: block.frames, coordinates: block.positions_m }
+/// };
+/// let base = record(Recording::new(belt.clone(), Run::belt(), 1)?);
+/// belt.grow(3, 1.5)?;
+/// let back = Route { start_m: 60.0, length_m: 60.0, reversed: true, distance_error: 0.01 };
+/// let new = record(Recording::along(back, belt, Run::belt(), 2)?);
+///
+/// let comparison = Compare::default().run(&base, &new, None)?;
+/// assert!(comparison.offset.reversed);
+/// assert_eq!(comparison.changes[0].status, Status::Grown);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Compare {
+    /// Whether the asset is a loop. A run may then start anywhere, and go round several times.
+    pub looped: bool,
+    /// Roughly how the runs line up, for when their findings don't show it. Default: `None`.
+    pub offset: Option<Offset>,
+}
+
+/// A place x in the new run is at `distance` + x in the base run or, if `reversed`, at `distance` − x.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Offset {
+    /// In the axis's unit.
+    pub distance: f64,
+    /// Whether the runs' coordinates go opposite ways.
+    pub reversed: bool,
+}
+
+impl fmt::Display for Offset {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "an offset of {:.2}{}",
+            self.distance,
+            if self.reversed { ", reversed" } else { "" }
+        )
+    }
+}
+
+impl Compare {
+    /// Compares an earlier run with a later one by the same instrument. Each is read twice.
+    ///
+    /// Runs that don't match are refused, and so are those that match in more than one way.
+    pub fn run(
+        &self,
+        base: &dyn Recording,
+        new: &dyn Recording,
+        model: Option<&Model>,
+    ) -> Result<Comparison, Error> {
+        let (recordings, [layout, other]) = ([base, new], [base.layout(), new.layout()]);
+        if (layout.channels, layout.axis.unit()) != (other.channels, other.axis.unit()) {
+            let describe = |it: crate::Layout| {
+                format!("{} channels along {}", it.channels, it.axis.unit().name())
+            };
+            return Err(Error::Unlike { base: describe(layout), new: describe(other) });
+        }
+        self.offset
+            .iter()
+            .try_for_each(|it| OutOfRange::check("offset", it.distance, true, "finite"))?;
+        let about =
+            |index: usize| move |error| Error::InRecording { index, source: Box::new(error) };
+        let inspections =
+            [inspect(base, model).map_err(about(BASE))?, inspect(new, model).map_err(about(NEW))?];
+        let runs = inspections.each_ref().map(|inspection| Run::new(inspection, layout.channels));
+        let Alignment { maps, loop_length } = alignment::align(&runs, self)?;
+
+        let sites = sites::all(&runs, &maps);
+        let windows: Vec<_> = sites.iter().map(|site| site.windows(&runs, &maps)).collect();
+        let mut outline = Outline::new(
+            runs[BASE].covered.clone(),
+            inspections[BASE].step.max(inspections[NEW].step),
+        );
+        let mut read = |run: usize| {
+            let own: Vec<_> = windows.iter().flatten().map(|pair| &pair[run]).collect();
+            let draw = |at, range| match run {
+                BASE => outline.add(run, at, range),
+                _ => maps.iter().for_each(|map| outline.add(run, map.across(NEW, at), range)),
+            };
+            windows::read(recordings[run], model.and_then(|it| it.settings.step), &own, draw)
+                .map_err(about(run))
+        };
+        let (first, second) = (read(BASE)?, read(NEW)?);
+        let mut excerpts = first.excerpts.into_iter().zip(second.excerpts);
+        let seen = windows.into_iter().map(|pair| Some((pair?, Signals(excerpts.next()?.into()))));
+
+        let evidence =
+            Evidence::new(&runs, &maps, &sites, seen.collect(), [&first.noise, &second.noise]);
+        let (changes, splices) = evidence.changes(loop_length);
+        let (gain, least_growth) = (evidence.yardstick.gain(), evidence.yardstick.least_growth());
+        let noise_ratio = evidence.yardstick.noise_ratio;
+        outline.runs[NEW].iter_mut().flatten().flatten().for_each(|value| *value /= gain);
+        let offset = Offset::of(&maps[0], &runs);
+        let [base, new] = inspections;
+        Ok(Comparison {
+            base,
+            new,
+            offset,
+            loop_length,
+            gain,
+            noise_ratio,
+            least_growth,
+            changes,
+            splices,
+            outline,
+        })
+    }
+}
+
+pub(crate) fn middle(range: &Range<f64>) -> f64 {
+    range.start.midpoint(range.end)
+}
+
+pub(crate) fn span(range: &Range<f64>) -> f64 {
+    range.end - range.start
+}
+
+pub(crate) fn union(a: &Range<f64>, b: &Range<f64>) -> Range<f64> {
+    a.start.min(b.start)..a.end.max(b.end)
+}

@@ -1,0 +1,148 @@
+//! Sets a site's two signals side by side: how large each is, and how far apart they lie.
+
+use std::ops::Range;
+
+use cordscan_core::argmax;
+
+use super::map::{BASE, NEW};
+use super::windows::{Excerpt, MARGIN};
+
+/// The cells of a signal's first and last wave.
+const WAVE: usize = 14;
+/// The cells on either side of a site that count with it, as the runs are never lined up exactly.
+const FRINGE: usize = 4;
+/// The correlation from which two waves are the same.
+const ALIKE: f64 = 0.6;
+/// A signal starts where its energy first reaches this share of its peak.
+const ONSET: f64 = 0.12;
+
+/// A new part has at least this many times a cell's noise in energy, and this share of the site's peak.
+const NEW_PART: (f64, f64) = (200.0, 0.04);
+
+pub(super) struct Signals(pub [Excerpt; 2]);
+
+/// Where a wave lies in the base run, and how much later in the new one; in cells.
+#[derive(Clone, Copy)]
+pub(super) struct Shift {
+    pub at: f64,
+    pub by: f64,
+    /// The standard deviation of `by`.
+    pub error: f64,
+    /// Whether the new run has the channels in reverse.
+    turned: bool,
+}
+
+impl Signals {
+    fn site(&self) -> Range<usize> {
+        MARGIN - FRINGE..self.0[BASE].channels[0].len() - MARGIN + FRINGE
+    }
+
+    /// Each channel's energy in the site, less that of its noise.
+    pub fn energies(&self, run: usize) -> Vec<f64> {
+        let Excerpt { channels, noise } = &self.0[run];
+        let energy = |(values, noise): (&Vec<f64>, &f64)| {
+            values[self.site()].iter().map(|x| x * x - noise).sum()
+        };
+        channels.iter().zip(noise).map(energy).collect()
+    }
+
+    /// For each channel, the energy in the wave around each cell, less that of its noise.
+    fn profiles(&self, run: usize) -> Vec<Vec<f64>> {
+        let profile = |(values, noise): (&Vec<f64>, &f64)| {
+            let around = |cell: usize| {
+                &values[cell.saturating_sub(WAVE / 2)..values.len().min(cell + WAVE / 2 + 1)]
+            };
+            (0..values.len()).map(|cell| around(cell).iter().map(|x| x * x - noise).sum()).collect()
+        };
+        self.0[run].channels.iter().zip(&self.0[run].noise).map(profile).collect()
+    }
+
+    /// Whether some part of the new signal is twice as large as anything near it was, as where a cord
+    /// has broken within a splice. That hardly changes the energy of the whole.
+    pub fn has_new_part(&self, gain: f64) -> bool {
+        let Some([head, tail]) = self.ends() else { return false };
+        let (mut base, new) = (self.profiles(BASE), self.profiles(NEW));
+        if head.turned {
+            base.reverse();
+        }
+        let peak = new.iter().flat_map(|it| &it[self.site()]).copied().fold(0.0, f64::max);
+        let (most, least) =
+            (head.by.max(tail.by) + FRINGE as f64, head.by.min(tail.by) - FRINGE as f64);
+        (0..new.len()).any(|channel| {
+            // A belt may have wandered sideways.
+            let beside = &base[channel.saturating_sub(1)..base.len().min(channel + 2)];
+            let floor = (NEW_PART.0 * self.0[NEW].noise[channel]).max(NEW_PART.1 * peak);
+            self.site().any(|cell| {
+                let near = (cell as f64 - most) as usize..=(cell as f64 - least) as usize;
+                let before =
+                    beside.iter().flat_map(|it| &it[near.clone()]).copied().fold(0.0, f64::max);
+                new[channel][cell] > (2.0 * gain).powi(2) * before + floor
+            })
+        })
+    }
+
+    /// Whether both runs show the same shape, up to `reach` cells apart.
+    pub fn are_alike(&self, reach: usize) -> bool {
+        self.shift(self.site(), reach).is_some()
+    }
+
+    /// The shifts of the first wave and of the last.
+    pub fn ends(&self) -> Option<[Shift; 2]> {
+        let (profiles, site) = (self.profiles(BASE), self.site());
+        let profile = Vec::from_iter(
+            (0..site.end).map(|cell| profiles.iter().map(|it| it[cell]).sum::<f64>()),
+        );
+        let least = ONSET * profile[site.clone()].iter().copied().fold(0.0, f64::max);
+        let strong = |cell: &usize| profile[*cell] >= least;
+        let (first, last) = (site.clone().find(strong)?, site.rev().find(strong)?);
+        let wave = |cells: Range<usize>| self.shift(cells, MARGIN - WAVE - 2);
+        Some([wave(first..first + WAVE + 4)?, wave(last - WAVE - 3..last + 1)?])
+    }
+
+    /// The strongest channel of each run, lined up.
+    pub fn waveforms(&self) -> [Vec<f64>; 2] {
+        let (site, both) = (self.site(), [BASE, NEW].map(|run| self.energies(run)));
+        let channel = argmax(both[BASE].iter().zip(&both[NEW]).map(|(a, b)| a + b));
+        let by = self.ends().map_or(0.0, |[head, tail]| head.by.midpoint(tail.by));
+        let firsts = [(BASE, site.start), (NEW, (site.start as f64 + by).round() as usize)];
+        firsts.map(|(run, first)| self.0[run].channels[channel][first..][..site.len()].to_vec())
+    }
+
+    /// The shift at which some cells of the base run correlate best with the new, if they are alike.
+    /// A head that has been turned round has its channels in reverse, and may have the other sign.
+    fn shift(&self, cells: Range<usize>, reach: usize) -> Option<Shift> {
+        let [base, new] = self.0.each_ref().map(|excerpt| &excerpt.channels);
+        let reach = reach.min(cells.start).min(base[0].len() - cells.end);
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let own: Vec<&[f64]> = base.iter().map(|channel| &channel[cells.clone()]).collect();
+        let energy: f64 = own.iter().map(|wave| dot(wave, wave)).sum();
+        let correlations = |order: Vec<&Vec<f64>>| -> Vec<f64> {
+            let at = |first: usize| {
+                let waves = order.iter().map(|channel| &channel[first..][..cells.len()]);
+                let (both, its) = own
+                    .iter()
+                    .zip(waves)
+                    .fold((0.0, 0.0), |sums, (a, b)| (sums.0 + dot(a, b), sums.1 + dot(b, b)));
+                both.abs() / (energy * its).sqrt().max(f64::MIN_POSITIVE)
+            };
+            (cells.start - reach..=cells.start + reach).map(at).collect()
+        };
+        let peak = |all: &[f64]| all[argmax(all.iter().copied())];
+        let [straight, turned] =
+            [new.iter().collect(), new.iter().rev().collect()].map(correlations);
+        let (turned, all) =
+            if peak(&turned) > peak(&straight) { (true, turned) } else { (false, straight) };
+        let best = argmax(all.iter().copied());
+        let &[before, top, after] = all.get(best.checked_sub(1)?..best + 2)? else { return None };
+        let bend = 2.0 * top - before - after;
+        let weighted =
+            |cell: usize| cell as f64 * base.iter().map(|it| it[cell].powi(2)).sum::<f64>();
+        (top >= ALIKE && bend > 0.0).then(|| Shift {
+            at: cells.clone().map(weighted).sum::<f64>() / energy,
+            turned,
+            by: best as f64 - reach as f64 + 0.5 * (after - before) / bend,
+            // What doesn't correlate is taken for noise, spread over the cells of one wave.
+            error: ((1.0 - top).max(0.0) * 2.0 / (bend * WAVE as f64)).sqrt().hypot(0.05),
+        })
+    }
+}
