@@ -99,7 +99,7 @@ pub struct Place {
 impl Place {
     /// The stretch that holds both.
     pub(crate) fn with(&self, other: &Self) -> Self {
-        let along = crate::compare::union(&self.along, &other.along);
+        let along = crate::ranges::union(&self.along, &other.along);
         let rows = self.rows.start.min(other.rows.start)..self.rows.end.max(other.rows.end);
         Self { rows, metres: self.metres.as_ref().map(|_| along.clone()), along }
     }

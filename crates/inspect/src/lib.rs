@@ -39,6 +39,7 @@ mod features;
 mod findings;
 mod inspector;
 mod model;
+mod ranges;
 mod recording;
 mod rules;
 mod score;

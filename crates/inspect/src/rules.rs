@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use cordscan_core::OutOfRange;
 
-use crate::compare::{middle, span};
+use crate::ranges::{middle, span};
 use crate::{Error, Finding, Inspection, Splice};
 
 /// Values that differ by this share differ by rounding alone, as 0.1 + 0.2 and 0.3 do.

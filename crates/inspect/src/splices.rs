@@ -1,6 +1,6 @@
 //! A belt's splices, and where other findings lie from them.
 
-use crate::compare::{middle, span};
+use crate::ranges::{middle, span};
 use crate::{Finding, Inspection};
 
 /// One line of a belt's splice register.

@@ -2,13 +2,12 @@
 //!
 //! On a loop they line up once for each revolution by which one can be moved along the other.
 
-use std::ops::Range;
-
 use super::chains::{self, Chain};
 use super::map::{BASE, Map, NEW};
 use super::run::Run;
-use super::{Compare, DISTANCE_ERROR, Offset, span};
+use super::{Compare, DISTANCE_ERROR, Offset};
 use crate::Error;
+use crate::ranges::{span, union};
 
 /// By how much a chain's score must pass what the best of all false ones would reach.
 const CERTAINTY: f64 = 5.0;
@@ -32,42 +31,22 @@ pub(super) fn align(runs: &[Run; 2], settings: &Compare) -> Result<Alignment, Er
     let (chains, counts) = chains::all(&runs[BASE], &runs[NEW]);
     let enough = (2.0 * (counts[BASE] * counts[NEW]) as f64).ln() + CERTAINTY;
     let spacing = span(&runs[BASE].covered) / counts[BASE].max(1) as f64;
-    let no_match =
-        || Error::NoMatch { findings: runs.each_ref().map(|run| run.inspection.findings.len()) };
-
     let best = match settings.offset {
-        None => chains
-            .first()
-            .filter(|best| best.score >= enough && 4 * best.len() >= counts[BASE].min(counts[NEW])),
+        None => {
+            let convincing = |best: &&Chain| {
+                best.score >= enough && 4 * best.len() >= counts[BASE].min(counts[NEW])
+            };
+            let findings = runs.each_ref().map(|run| run.inspection.findings.len());
+            chains.first().filter(convincing).ok_or(Error::NoMatch { findings })?
+        }
         Some(offset) => {
             let given = offset.map(runs);
-            let (start, lost) = (given.anchors[0][BASE], |run: &Run, range: Range<f64>| {
-                run.inspection
-                    .findings
-                    .iter()
-                    .filter(|it| range.contains(&it.place.along.start))
-                    .count()
-            });
-            let agrees = |chain: &&Chain| {
-                let off = chain.map.across(NEW, given.across(BASE, start)) - start;
-                let slack = (0.2 * spacing).min(0.01 * span(&runs[BASE].covered))
-                    + 2.0 * DISTANCE_ERROR * chain.map.distance(start);
-                chain.map.sign == given.sign && off.abs() <= slack
-            };
-            let best = chains.iter().find(agrees);
-            if best.is_none() {
-                let overlap = given.range_across(NEW, &runs[NEW].covered);
-                let apart = overlap.start >= runs[BASE].covered.end
-                    || overlap.end <= runs[BASE].covered.start;
-                if apart || lost(&runs[BASE], overlap) >= MUST_MATCH {
-                    return Err(Error::WrongOffset);
-                }
-                return Ok(Alignment { maps: vec![given], loop_length: None });
+            match chains.iter().find(|chain| agrees(&chain.map, &given, runs, spacing)) {
+                Some(best) => best,
+                None => return without_pairs(given, runs),
             }
-            best
         }
     };
-    let best = best.ok_or_else(no_match)?;
 
     // A rival is as sure, or explains its own overlap as well.
     let is_rival = |chain: &&Chain| {
@@ -112,6 +91,25 @@ pub(super) fn align(runs: &[Run; 2], settings: &Compare) -> Result<Alignment, Er
     Ok(Alignment { maps: needed(runs, best, rivals, loop_length.unwrap_or(0.0)), loop_length })
 }
 
+/// Whether a map starts the new run about where a given offset does.
+fn agrees(map: &Map, given: &Map, runs: &[Run; 2], spacing: f64) -> bool {
+    let start = given.anchors[0][BASE];
+    let off = map.across(NEW, given.across(BASE, start)) - start;
+    let guessed = (0.2 * spacing).min(0.01 * span(&runs[BASE].covered));
+    map.sign == given.sign && off.abs() <= guessed + 2.0 * DISTANCE_ERROR * map.distance(start)
+}
+
+/// An offset that no finding bears out is taken on trust, unless some should have.
+fn without_pairs(given: Map, runs: &[Run; 2]) -> Result<Alignment, Error> {
+    let (base, overlap) = (&runs[BASE], given.range_across(NEW, &runs[NEW].covered));
+    let lost = base.inspection.findings.iter().filter(|it| overlap.contains(&it.place.along.start));
+    let apart = overlap.start >= base.covered.end || overlap.end <= base.covered.start;
+    if apart || lost.count() >= MUST_MATCH {
+        return Err(Error::WrongOffset);
+    }
+    Ok(Alignment { maps: vec![given], loop_length: None })
+}
+
 /// The loop's length, if the rivals are whole revolutions from each other.
 fn revolution(best: &Chain, rivals: &[&Chain], spacing: f64) -> Option<f64> {
     let mut maps: Vec<&Map> = rivals.iter().chain([&best]).map(|chain| &chain.map).collect();
@@ -152,7 +150,7 @@ fn needed(runs: &[Run; 2], best: &Chain, rivals: Vec<&Chain>, loop_length: f64) 
     rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (distance, map) in rivals {
         let (own, before) = (reach(map), reached.clone());
-        reached = [BASE, NEW].map(|run| super::union(&before[run], &own[run]));
+        reached = [BASE, NEW].map(|run| union(&before[run], &own[run]));
         if reached != before || distance < 1.5 * loop_length {
             maps.push(map.clone());
         }

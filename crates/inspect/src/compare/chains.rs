@@ -8,9 +8,10 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use super::DISTANCE_ERROR;
 use super::map::Map;
 use super::run::Run;
-use super::{DISTANCE_ERROR, middle, span};
+use crate::ranges::{middle, span};
 
 /// A finding with this SNR is nearly always found again.
 const STRONG: f64 = 14.0;

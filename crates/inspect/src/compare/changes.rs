@@ -9,7 +9,8 @@ use super::run::Run;
 use super::signals::Signals;
 use super::sites::{self, Site};
 use super::windows::Window;
-use super::{Change, DISTANCE_ERROR, Remark, Sighting, Status, middle, span};
+use super::{Change, DISTANCE_ERROR, Remark, Sighting, Status};
+use crate::ranges::{middle, span};
 use crate::{AfterSplice, Elongation, Splice};
 
 /// A signal that one run didn't report is still there, if it has this share of the other's size.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Offset;
+use crate::ranges::span;
 use crate::{AfterSplice, Inspection, Splice};
 
 /// What changed between two runs. Places are in the axis's unit.
@@ -136,12 +137,12 @@ impl Outline {
     const PARTS: usize = 1500;
 
     pub(super) fn new(along: Range<f64>, step: f64) -> Self {
-        let parts = ((super::span(&along) / step / 8.0) as usize).clamp(1, Self::PARTS);
+        let parts = ((span(&along) / step / 8.0) as usize).clamp(1, Self::PARTS);
         Self { along, runs: [vec![None; parts], vec![None; parts]] }
     }
 
     pub(super) fn add(&mut self, run: usize, at: f64, [low, high]: [f64; 2]) {
-        let part = (at - self.along.start) / super::span(&self.along) * self.runs[run].len() as f64;
+        let part = (at - self.along.start) / span(&self.along) * self.runs[run].len() as f64;
         if let (true, Some(part)) = (part >= 0.0, self.runs[run].get_mut(part as usize)) {
             *part = Some(part.map_or([low, high], |[a, b]| [a.min(low), b.max(high)]));
         }

@@ -68,9 +68,12 @@ impl Signals {
         let peak = new.iter().flat_map(|it| &it[self.site()]).copied().fold(0.0, f64::max);
         let (most, least) =
             (head.by.max(tail.by) + FRINGE as f64, head.by.min(tail.by) - FRINGE as f64);
+        // A belt may have wandered by a channel, and a rope may have turned by any number. In a short
+        // site, the size shows a new part.
+        let sideways = if tail.at - head.at > 2.0 * WAVE as f64 { 1 } else { new.len() };
         (0..new.len()).any(|channel| {
-            // A belt may have wandered sideways.
-            let beside = &base[channel.saturating_sub(1)..base.len().min(channel + 2)];
+            let beside =
+                &base[channel.saturating_sub(sideways)..base.len().min(channel + sideways + 1)];
             let floor = (NEW_PART.0 * self.0[NEW].noise[channel]).max(NEW_PART.1 * peak);
             self.site().any(|cell| {
                 let near = (cell as f64 - most) as usize..=(cell as f64 - least) as usize;

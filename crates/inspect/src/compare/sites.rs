@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::DISTANCE_ERROR;
 use super::map::{BASE, Map, NEW};
 use super::run::Run;
 use super::windows::{MARGIN, Window};
-use super::{DISTANCE_ERROR, middle, span, union};
 use crate::Finding;
+use crate::ranges::{middle, span, union};
 
 /// Two findings are at one place if this share of the shorter lies in the other.
 const SHARED: f64 = 0.3;
@@ -137,12 +138,12 @@ fn under(runs: &[Run; 2], index: usize, map: &Map) -> Vec<Site> {
             site.along[BASE] = union(&site.along[BASE], &along);
         }
     }
-    // A patch of damage comes in other parts in each run, so one without a partner joins what it
-    // all but touches.
+    // A patch of damage comes in other parts in each run, so sites that overlap are one, and one
+    // without a partner joins what it all but touches.
     sites.dedup_by(|next, site| {
         let (a, b) = (&site.along[BASE], &next.along[BASE]);
-        let joins =
-            !(site.is_paired() && next.is_paired()) && b.start - a.end < span(a).min(span(b));
+        let reach = if site.is_paired() && next.is_paired() { 0.0 } else { span(a).min(span(b)) };
+        let joins = b.start - a.end < reach;
         if joins {
             site.along[BASE] = union(a, b);
             site.findings
