@@ -19,14 +19,18 @@ const PREFERRED_THRESHOLD: f64 = 7.5;
 const HIGHEST_THRESHOLD: f64 = 12.0;
 
 pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Error> {
-    let cost = |detector: Detector| -> Result<usize, Error> {
+    let cost_with = |detector: Detector, false_call: usize| -> Result<usize, Error> {
         let of = |survey: &Survey| {
             let score = survey.score(detector)?;
-            Ok(MISS * score.missed(survey.labels).count() + score.false_calls + score.splits)
+            Ok(MISS * score.missed(survey.labels).count()
+                + false_call * score.false_calls
+                + score.splits)
         };
         let dropped = usize::from(detector.finest_scale + SCALES - 1 - detector.coarsest_scale);
         Ok(DROPPED_SCALE * dropped + surveys.iter().map(of).sum::<Result<usize, Error>>()?)
     };
+    // A wide gap also swallows the false calls near a defect, which is no reason for one.
+    let (cost, gap_cost) = (|detector| cost_with(detector, 1), |detector| cost_with(detector, 0));
     let thresholds: Vec<f64> = (0..)
         .map(|step| LEAST_THRESHOLD + 0.25 * f64::from(step))
         .take_while(|&t| t <= HIGHEST_THRESHOLD)
@@ -48,12 +52,12 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
     let mut best = default;
     for pass in 0..2 {
         let (low, high) =
-            cheapest(&gaps, |wide_merge_gap| cost(Detector { wide_merge_gap, ..best }))?;
+            cheapest(&gaps, |wide_merge_gap| gap_cost(Detector { wide_merge_gap, ..best }))?;
         // If no gap makes any difference, there were no splices to learn from.
         let unseen = (low, Some(&high)) == (0, gaps.last());
         best.wide_merge_gap =
             roomy_gap(low, high, if unseen || pass > 0 { best.wide_merge_gap } else { 0 });
-        let (low, high) = cheapest(&gaps, |merge_gap| cost(Detector { merge_gap, ..best }))?;
+        let (low, high) = cheapest(&gaps, |merge_gap| gap_cost(Detector { merge_gap, ..best }))?;
         best.merge_gap = roomy_gap(low, high, default.merge_gap);
 
         let scales: Vec<u8> = (0..=best.coarsest_scale).collect();
