@@ -11,7 +11,7 @@ pub fn inspect(recording: &dyn Recording, model: Option<&Model>) -> Result<Inspe
 
 /// Inspects a recording block by block. The result doesn't depend on the sizes of the blocks.
 ///
-/// A finding is given out some 5,000 to 25,000 samples after its end, when the noise around it is known.
+/// A finding is given out some 5,000 to 35,000 samples after its end, when the noise around it is known.
 pub struct Inspector<'a> {
     chain: Chain,
     model: Option<&'a Model>,

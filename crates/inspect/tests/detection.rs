@@ -223,3 +223,34 @@ fn a_spacing_is_kept_as_it_is_or_refused() {
         Err(Error::Data(_))
     ));
 }
+
+#[test]
+fn a_run_that_starts_steady_and_then_changes_speed_gives_no_false_calls() {
+    let mut samples = noise(120_000, 4);
+    samples.layout.axis = Axis::Positions;
+    let speed = |row: usize| 1.0 + 0.3 * (row.saturating_sub(30_000) as f64 / 2500.0).sin();
+    let mut reached = 0.0;
+    for (row, frame) in samples.frames.chunks_mut(4).enumerate() {
+        frame
+            .iter_mut()
+            .for_each(|x| *x += 4.0 * (std::f64::consts::TAU * row as f64 / 20.0).sin());
+        reached += 1e-3 * speed(row);
+        samples.coordinates.push(reached);
+    }
+    add_pulse(&mut samples, 90_000, 1, 30.0, 5.0);
+    let found: Vec<_> =
+        inspect(&samples, None).unwrap().findings.into_iter().map(|it| it.place.rows).collect();
+    assert!(found.len() == 1 && found[0].contains(&90_000), "{found:?}");
+}
+
+#[test]
+fn the_strand_wave_is_taken_out_up_to_the_end_at_any_length() {
+    let sound = cordscan_sim::Rope { length_m: 14.0, clear_m: 100.0, ..Default::default() };
+    let (whole, _) = common::record(sound.build(1).unwrap(), cordscan_sim::Run::rope(), 1);
+    for rows in (17_500..26_000).step_by(1200) {
+        let (frames, coordinates) =
+            (whole.frames[..24 * rows].to_vec(), whole.coordinates[..rows].to_vec());
+        let findings = inspect(&Samples { frames, coordinates, ..whole }, None).unwrap().findings;
+        assert!(findings.is_empty(), "{rows} rows: {:?}", findings[0].place);
+    }
+}

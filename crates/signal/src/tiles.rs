@@ -26,6 +26,8 @@ pub struct Tiler {
     held: Tile,
     hop: usize,
     margin: usize,
+    /// The rows that must follow a core before its tile is handed out.
+    ahead: usize,
 }
 
 impl Tiler {
@@ -38,7 +40,13 @@ impl Tiler {
             held: Tile { start: 0, core: 0..0, columns: vec![Vec::new(); columns] },
             hop,
             margin,
+            ahead: margin,
         })
+    }
+
+    /// Holds each tile back until the last one is sure to have this many rows, if the stream has.
+    pub fn with_last_of_at_least(self, rows: usize) -> Self {
+        Self { ahead: rows.saturating_sub(self.margin).max(self.margin), ..self }
     }
 
     /// Adds whole rows, given one after another.
@@ -63,7 +71,7 @@ impl Tiler {
     /// The next tile, if all of it has arrived.
     pub fn pop(&mut self) -> Option<Tile> {
         let Tile { start, core, columns } = &mut self.held;
-        if core.len() < self.hop + self.margin {
+        if core.len() < self.hop.saturating_add(self.ahead) {
             return None;
         }
         let end = core.start + self.hop;

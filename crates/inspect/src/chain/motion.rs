@@ -25,6 +25,9 @@ pub(super) struct Motion {
     resampler: Option<Resampler>,
     /// The rows before the first look, in which nothing moved.
     idle_rows: usize,
+    /// Whether the speed has been steady so far. It never becomes so again: a wave that is left in one
+    /// tile among cleaned ones is too brief to be found later.
+    steady: bool,
     finished: bool,
     pub direction: f64,
     pub step: f64,
@@ -34,7 +37,8 @@ pub(super) struct Motion {
 
 impl Motion {
     pub fn new(layout: Layout, wanted_step: Option<f64>) -> Result<Self, Error> {
-        let tiler = Tiler::new(layout.channels + 1, HOP, MARGIN)?;
+        // A shorter last tile wouldn't show the waves that all others lose.
+        let tiler = Tiler::new(layout.channels + 1, HOP, MARGIN)?.with_last_of_at_least(HOP);
         let queue = VecDeque::new();
         Ok(Self {
             layout,
@@ -43,6 +47,7 @@ impl Motion {
             queue,
             resampler: None,
             idle_rows: 0,
+            steady: true,
             finished: false,
             direction: 1.0,
             step: 1.0,
@@ -65,7 +70,8 @@ impl Motion {
             && let Some(mut tile) = self.queue.pop_front()
         {
             let coordinates = tile.columns.pop().unwrap_or_default();
-            let (spikes, periods) = clean(&mut tile, steady_step(&coordinates).is_some())?;
+            self.steady &= steady_step(&coordinates).is_some();
+            let (spikes, periods) = clean(&mut tile, self.steady)?;
             self.removed.0 += spikes;
             self.removed.1.extend(periods);
             let mut row = vec![0.0; self.layout.channels];
