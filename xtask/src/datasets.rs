@@ -8,17 +8,21 @@ use cordscan_core::{Dataset, Matrix, Scaling};
 /// A table that we may not ship. Its shape is known, so a wrong or misread file is refused.
 pub(crate) struct Unshipped {
     pub name: &'static str,
+    source: &'static str,
     /// Rows, features and classes.
     shape: (usize, usize, usize),
 }
 
+const UCI: &str = "the UCI Machine Learning Repository (archive.ics.uci.edu)";
+
 pub(crate) const UNSHIPPED: [Unshipped; 3] = [
-    Unshipped { name: "parkinsons", shape: (195, 22, 2) },
-    Unshipped { name: "breast_tissue", shape: (106, 9, 6) },
-    Unshipped { name: "seeds", shape: (210, 7, 3) },
+    Unshipped { name: "parkinsons", source: UCI, shape: (195, 22, 2) },
+    Unshipped { name: "breast_tissue", source: UCI, shape: (106, 9, 6) },
+    Unshipped { name: "seeds", source: UCI, shape: (210, 7, 3) },
 ];
 
-pub(crate) const USPS: Unshipped = Unshipped { name: "usps", shape: (9298, 256, 10) };
+pub(crate) const USPS: Unshipped =
+    Unshipped { name: "usps", source: "LIBSVM's page of data sets", shape: (9298, 256, 10) };
 
 impl Unshipped {
     /// Reads it from `folder` or from `tabular/` in there, if it is in either.
@@ -45,8 +49,9 @@ impl Unshipped {
     /// What to do to have it run.
     pub fn how_to_get(&self) -> String {
         format!(
-            "{name} was not run. Get it from where datasets/README.md says, save it as {name}.csv \
-             in the layout given there, and pass its folder to --data.",
+            "{name} was not run. Get it from {}, save it as {name}.csv in the layout that \
+             datasets/README.md gives, and pass its folder to --data.",
+            self.source,
             name = self.name
         )
     }
