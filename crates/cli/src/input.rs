@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use cordscan_inspect::{
     Axis, Error, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Span, TakeRows, UNKNOWN,
 };
-use cordscan_io::{self as io, Coordinate, Options, SampleType, Selection, Stretch};
+use cordscan_io::{self as io, Coordinate, Options, SampleType, Selection};
 
 use crate::args::{Decimal, Format, Raw, Read};
 use crate::commands::simulate::MARK;
@@ -232,9 +232,9 @@ pub fn labelled(paths: &[PathBuf], read: &Read) -> Result<Vec<(Input, Vec<Label>
         let options = Options { encoding: read.format.encoding.clone(), ..Options::default() };
         let label = |label: io::Label| {
             let class = label.class.split_whitespace().collect::<Vec<_>>().join(" ");
-            let span = match label.stretch {
-                Stretch::Samples(rows) => Span::Rows(rows),
-                Stretch::Metres(metres) => Span::Metres(metres),
+            let span = match label.span {
+                io::Span::Rows(rows) => Span::Rows(rows),
+                io::Span::Metres(metres) => Span::Metres(metres),
             };
             Label { class: spellings.entry(io::folded(&class)).or_insert(class).clone(), span }
         };

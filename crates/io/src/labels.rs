@@ -12,14 +12,14 @@ pub struct Label {
     /// As written; empty if the row has none.
     pub class: String,
     /// Where.
-    pub stretch: Stretch,
+    pub span: Span,
 }
 
 /// Where a label is.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Stretch {
+pub enum Span {
     /// In rows from 0, the end excluded.
-    Samples(Range<usize>),
+    Rows(Range<usize>),
     /// By position.
     Metres(Range<f64>),
 }
@@ -48,11 +48,11 @@ pub fn read_labels(path: &Path, options: &Options) -> Result<Vec<Label>, Error> 
             "it needs start_m and end_m, or start_sample and end_sample".into(),
         ))?;
         let (start, end) = (table.number(row, columns[0])?, table.number(row, columns[1])?);
-        let stretch = match filled {
+        let span = match filled {
             // A run may go from high positions to low.
-            None => Stretch::Metres(start.min(end)..start.max(end)),
+            None => Span::Metres(start.min(end)..start.max(end)),
             Some(_) if 0.0 <= start && start <= end && start.fract() + end.fract() == 0.0 => {
-                Stretch::Samples(start as usize..end as usize)
+                Span::Rows(start as usize..end as usize)
             }
             Some(_) => {
                 return Err(table.fault(
@@ -72,7 +72,7 @@ pub fn read_labels(path: &Path, options: &Options) -> Result<Vec<Label>, Error> 
         }
         let class =
             text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(&text);
-        Ok(Label { class: class.to_owned(), stretch })
+        Ok(Label { class: class.to_owned(), span })
     };
     (0..table.rows()).map(label).collect()
 }

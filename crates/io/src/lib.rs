@@ -32,7 +32,7 @@ mod table;
 pub use binary::SampleType;
 pub use cells::number::Decimal;
 pub use error::Error;
-pub use labels::{Label, Stretch, read_labels, spreadsheet_safe};
+pub use labels::{Label, Span, read_labels, spreadsheet_safe};
 pub use recording::{Block, Coordinate, Recording};
 pub use roles::{Selection, metres_per, seconds_per};
 pub use schema::Schema;

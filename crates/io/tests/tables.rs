@@ -1,6 +1,6 @@
 //! Tables and labels.
 
-use cordscan_io::{Error, Label, Options, Schema, Stretch, Table, read_labels, spreadsheet_safe};
+use cordscan_io::{Error, Label, Options, Schema, Span, Table, read_labels, spreadsheet_safe};
 
 fn on_file<R>(text: &str, read: impl Fn(&std::path::Path) -> R) -> R {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -64,10 +64,10 @@ fn labels_are_in_samples_or_metres_and_formulas_stay_text() {
         spreadsheet_safe("=1+1")
     );
     assert!(text.contains("'=1+1") && spreadsheet_safe("-1") == "-1");
-    let expected = [("=1+1", Stretch::Samples(5..9)), ("splice", Stretch::Metres(1.5..2.5))];
+    let expected = [("=1+1", Span::Rows(5..9)), ("splice", Span::Metres(1.5..2.5))];
     assert_eq!(
         labels(&text).unwrap(),
-        expected.map(|(class, stretch)| Label { class: class.into(), stretch })
+        expected.map(|(class, span)| Label { class: class.into(), span })
     );
     assert!(
         labels("start_sample,end_sample,class\n9,5,a\n").is_err()
