@@ -8,12 +8,12 @@ use common::Folder;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-const TABLE: &str = include_str!("fixtures/events.csv");
+const TABLE: &str = include_str!("../../cordscan/tests/fixtures/events.csv");
 const MODELS: [(&str, &[u8]); 4] = [
-    ("belt.model", include_bytes!("fixtures/v1-recordings.model")),
-    ("svm.model", include_bytes!("fixtures/v1-table-svm.model")),
-    ("elm.model", include_bytes!("fixtures/v1-table-elm.model")),
-    ("one.model", include_bytes!("fixtures/v1-one-class.model")),
+    ("belt.model", include_bytes!("../../cordscan/tests/fixtures/models-1/belt-12-channels.model")),
+    ("svm.model", include_bytes!("../../cordscan/tests/fixtures/models-1/table-svm.model")),
+    ("elm.model", include_bytes!("../../cordscan/tests/fixtures/models-1/table-elm.model")),
+    ("one.model", include_bytes!("../../cordscan/tests/fixtures/models-1/one-class-12-channels.model")),
 ];
 
 fn with_models() -> Folder {
