@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
-
-use crate::units;
+use cordscan::quantity;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +26,8 @@ pub enum Command {
         /// The folder to write to
         #[arg(long, value_name = "DIR", default_value = "cordscan-demo")]
         out: PathBuf,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Show what is in a recording, table or model, and how it is read
     Info {
@@ -52,11 +53,13 @@ pub enum Command {
         after_help = "Examples:\n  cordscan train a.csv b.csv --out belt.model\n  cordscan train events.csv --target class --ignore remark --out events.model"
     )]
     Train {
-        #[command(flatten)]
-        learn: Learn,
         /// The model file to write
         #[arg(long, value_name = "MODEL")]
         out: PathBuf,
+        #[command(flatten)]
+        replace: Replace,
+        #[command(flatten)]
+        learn: Learn,
     },
     /// Measure how well `train` does on recordings or rows that it hasn't seen
     #[command(
@@ -94,6 +97,8 @@ pub enum Command {
         /// The CSV file to write
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        #[command(flatten)]
+        replace: Replace,
         #[command(flatten)]
         read: Read,
     },
@@ -135,6 +140,8 @@ pub struct Inspect {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
+    pub replace: Replace,
+    #[command(flatten)]
     pub read: Read,
 }
 
@@ -158,6 +165,8 @@ pub struct Compare {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub replace: Replace,
     #[command(flatten)]
     pub read: Read,
 }
@@ -186,11 +195,20 @@ pub struct Simulate {
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
     /// How much to simulate [default: 200m of belt, 60m of rope]
-    #[arg(long, value_parser = units::length)]
+    #[arg(long, value_parser = quantity::length)]
     pub length: Option<f64>,
     /// A later run of the same asset: worn further, from another start, and with a distance error
     #[arg(long)]
     pub later: bool,
+    #[command(flatten)]
+    pub replace: Replace,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Replace {
+    /// Let an output replace a file that isn't an earlier output of its kind
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args, Default)]
@@ -214,10 +232,10 @@ pub struct Learn {
     #[arg(long)]
     pub strategy: Option<Strategy>,
     /// The SVM's C, instead of a search for it
-    #[arg(long, value_parser = units::positive)]
+    #[arg(long, value_parser = quantity::positive)]
     pub c: Option<f64>,
     /// The RBF kernel's γ, on the scaled features, instead of a search for it
-    #[arg(long, value_parser = units::positive)]
+    #[arg(long, value_parser = quantity::positive)]
     pub gamma: Option<f64>,
     /// How features are scaled [default: standard]
     #[arg(long)]
@@ -258,7 +276,7 @@ pub struct Format {
     #[arg(long)]
     pub encoding: Option<String>,
     /// What is between cells: a character, `tab` or `space`
-    #[arg(long, value_parser = units::separator)]
+    #[arg(long, value_parser = separator)]
     pub separator: Option<u8>,
     /// The decimal mark
     #[arg(long)]
@@ -279,13 +297,13 @@ pub enum Decimal {
 #[command(next_help_heading = "Recordings")]
 pub struct Read {
     /// The distance between samples, such as 2mm
-    #[arg(long, value_parser = units::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
+    #[arg(long, value_parser = quantity::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
     pub spacing: Option<f64>,
     /// The samples in a second, such as 300Hz
-    #[arg(long, value_parser = units::rate, conflicts_with_all = ["time", "position", "position_unit"])]
+    #[arg(long, value_parser = quantity::rate, conflicts_with_all = ["time", "position", "position_unit"])]
     pub rate: Option<f64>,
     /// A steady speed, such as 0.5m/s, to turn times into positions
-    #[arg(long, value_parser = units::speed, conflicts_with_all = ["position", "position_unit"])]
+    #[arg(long, value_parser = quantity::speed, conflicts_with_all = ["position", "position_unit"])]
     pub speed: Option<f64>,
     /// The column of times
     #[arg(long, value_name = "COLUMN", conflicts_with = "position")]
@@ -294,7 +312,7 @@ pub struct Read {
     #[arg(long, value_name = "COLUMN")]
     pub position: Option<String>,
     /// The length of one unit or count of that column, such as 1mm or 0.4m
-    #[arg(long, value_name = "LENGTH", value_parser = units::length)]
+    #[arg(long, value_name = "LENGTH", value_parser = quantity::length)]
     pub position_unit: Option<f64>,
     /// The sensors' columns, by name or by number from 1, with commas between
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
@@ -306,10 +324,10 @@ pub struct Read {
     #[arg(long, value_name = "N", requires = "raw", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub raw_channels: Option<u16>,
     /// A rope's diameter, such as 30mm
-    #[arg(long, value_parser = units::length, requires = "lift_off")]
+    #[arg(long, value_parser = quantity::length, requires = "lift_off")]
     pub diameter: Option<f64>,
     /// From a rope's surface to the sensors, such as 10mm
-    #[arg(long, value_parser = units::length, requires = "diameter")]
+    #[arg(long, value_parser = quantity::length, requires = "diameter")]
     pub lift_off: Option<f64>,
     #[command(flatten)]
     pub format: Format,
@@ -321,4 +339,13 @@ pub enum Raw {
     I32,
     F32,
     F64,
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[character] => Ok(character),
+        _ => Err("give one character, `tab` or `space`"),
+    }
 }

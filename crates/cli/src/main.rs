@@ -1,31 +1,20 @@
-//! The `cordscan` command: arguments, files, the terminal and the report.
+//! The `cordscan` command: arguments, the terminal, signals and the exit status. The work is the library's.
 
 mod args;
-mod changes;
 mod commands;
-mod findings;
-mod input;
-mod learning;
-mod live;
-mod model_file;
-mod output;
-mod report;
-mod rules;
-mod splices;
-mod units;
+mod exit;
+mod settings;
+mod signals;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use self::exit::Exit;
+
 fn main() -> ExitCode {
     let command = args::Command::parse();
-    match output::clean_up_on_interrupt().and_then(|()| commands::run(command)) {
-        Err(error) if !output::is_closed_pipe(&error) => {
-            output::warn(format_args!("error: {error:#}"));
-            ExitCode::from(2)
-        }
-        Ok(commands::Exit::LimitReached) => ExitCode::from(1),
-        _ => ExitCode::SUCCESS,
-    }
+    let exit = signals::handle_interrupts().and_then(|()| commands::run(command));
+    ExitCode::from(exit.unwrap_or_else(|error| Exit::after_error(&error)) as u8)
 }

@@ -9,7 +9,10 @@ const BELT_RULES: &str = include_str!("../assets/belt-rules.toml");
 
 fn with_two_runs() -> Folder {
     let folder = Folder::new();
-    folder.write("belt.model", include_bytes!("../../cordscan/tests/fixtures/models-1/belt-12-channels.model"));
+    folder.write(
+        "belt.model",
+        include_bytes!("../../cordscan/tests/fixtures/models-1/belt-12-channels.model"),
+    );
     folder.run("simulate belt --out base.csv --seed 3 --length 80m");
     folder.run("simulate belt --out new.csv --seed 3 --length 80m --later");
     folder

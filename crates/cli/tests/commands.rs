@@ -13,7 +13,10 @@ const MODELS: [(&str, &[u8]); 4] = [
     ("belt.model", include_bytes!("../../cordscan/tests/fixtures/models-1/belt-12-channels.model")),
     ("svm.model", include_bytes!("../../cordscan/tests/fixtures/models-1/table-svm.model")),
     ("elm.model", include_bytes!("../../cordscan/tests/fixtures/models-1/table-elm.model")),
-    ("one.model", include_bytes!("../../cordscan/tests/fixtures/models-1/one-class-12-channels.model")),
+    (
+        "one.model",
+        include_bytes!("../../cordscan/tests/fixtures/models-1/one-class-12-channels.model"),
+    ),
 ];
 
 fn with_models() -> Folder {

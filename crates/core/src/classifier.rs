@@ -1,6 +1,6 @@
 //! What every trained classifier can do.
 
-use crate::{Error, Matrix};
+use crate::{AnyMatrix, Error, Matrix};
 
 /// A trained model that names the class of a sample.
 ///
@@ -10,10 +10,10 @@ pub trait Classifier {
     fn classes(&self) -> &[String];
 
     /// Each row's class, as an index into [`Classifier::classes`]. Runs on rayon's threads.
-    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, Error>;
+    fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, Error>;
 
     /// Each row's class. Much faster than one call to [`Classifier::predict`] per row.
-    fn predict_batch(&self, samples: &Matrix) -> Result<Vec<&str>, Error> {
+    fn predict_batch(&self, samples: &AnyMatrix) -> Result<Vec<&str>, Error> {
         let indices = self.predict_indices(samples)?;
         Ok(indices.into_iter().map(|index| self.classes()[index].as_str()).collect())
     }

@@ -1,11 +1,12 @@
 //! The confusion matrix and the scores read from it.
-
-use serde::{Deserialize, Serialize};
+//!
+//! The interval for an accuracy is Wilson's score interval (JASA 22, 1927).
 
 use crate::{Classifier, Dataset, Error, names};
 
 /// A score from 0 to 1; higher is better.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Metric {
     /// The share of rows that are right. Common classes dominate it.
     Accuracy,
@@ -17,7 +18,8 @@ pub enum Metric {
 }
 
 /// How often each true class was given each predicted class.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Confusion {
     classes: Vec<String>,
     /// Indexed by true class, then by predicted class.

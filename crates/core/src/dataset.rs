@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::error::MAX_CLASSES;
 use crate::{Classifier, Error, Matrix, names};
-
-pub(crate) const MAX_CLASSES: usize = 1000;
 
 /// One or more finite rows, each with a named class and perhaps a group.
 #[derive(Clone, Debug, PartialEq)]

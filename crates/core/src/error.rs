@@ -1,6 +1,6 @@
 //! What can be wrong with data and parameters.
 
-use crate::dataset::MAX_CLASSES;
+pub(crate) const MAX_CLASSES: usize = 1000;
 
 /// Data that can't be used as asked. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

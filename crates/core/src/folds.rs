@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error, OutOfRange};
 
 /// How to cut data into folds for cross-validation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Folds {
     /// The number of folds, at least 2. Default: 5.
     pub k: usize,

@@ -16,17 +16,24 @@
 //! ```
 //!
 //! [`cross_validate`] runs that loop for any [`Classifier`].
+//!
+//! With the feature `nalgebra`, a [`Matrix`] converts from and to nalgebra's matrices and views.
 
 mod classifier;
 mod confusion;
 mod dataset;
 mod error;
 mod folds;
+#[cfg(feature = "nalgebra")]
+mod interop;
 mod matrix;
 mod names;
 mod regression;
 mod rough_set;
 mod scaling;
+#[cfg(feature = "simd")]
+#[doc(hidden)]
+pub mod simd;
 mod validation;
 
 pub use classifier::{Classifier, argmax};
@@ -34,7 +41,9 @@ pub use confusion::{Confusion, Metric};
 pub use dataset::Dataset;
 pub use error::{Error, OutOfRange};
 pub use folds::{Folds, Split, Splits};
-pub use matrix::{Matrix, squared_distance};
+pub use matrix::{AnyMatrix, Matrix, squared_distance};
+#[cfg(feature = "nalgebra")]
+pub use nalgebra;
 pub use regression::{r_squared, rmse};
 pub use rough_set::{Reduct, RoughSet};
 pub use scaling::{Scaler, Scaling};

@@ -1,47 +1,85 @@
 //! The one matrix type at cordscan's API.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Error;
 
 /// Finite numbers in rows of equal length: a row per sample, a column per feature.
 ///
-/// It has at least one column. Whatever holds a `Matrix` needn't check for NaN again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked")]
-pub struct Matrix {
+/// It has at least one column. Whatever holds a `Matrix` needn't check for NaN again. It owns its
+/// values or, as a `Matrix<&[f64]>`, borrows them.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(
+        try_from = "Unchecked<S>",
+        bound(deserialize = "S: serde::Deserialize<'de> + AsRef<[f64]>")
+    )
+)]
+pub struct Matrix<S: ?Sized = Vec<f64>> {
     columns: usize,
-    values: Vec<f64>,
+    values: S,
 }
 
-#[derive(Deserialize)]
-struct Unchecked {
+/// A matrix that owns its values or borrows them. A reference to either kind coerces to this.
+pub type AnyMatrix<'a> = Matrix<dyn AsRef<[f64]> + Sync + 'a>;
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Unchecked<S> {
     columns: usize,
-    values: Vec<f64>,
+    values: S,
 }
 
-impl TryFrom<Unchecked> for Matrix {
+#[cfg(feature = "serde")]
+impl<S: AsRef<[f64]>> TryFrom<Unchecked<S>> for Matrix<S> {
     type Error = Error;
 
-    fn try_from(stored: Unchecked) -> Result<Self, Error> {
-        Self::new(stored.columns, stored.values)
+    fn try_from(stored: Unchecked<S>) -> Result<Self, Error> {
+        Self::checked(stored.columns, stored.values)
+    }
+}
+
+impl<S: AsRef<[f64]>> Matrix<S> {
+    pub(crate) fn checked(columns: usize, values: S) -> Result<Self, Error> {
+        if columns == 0 {
+            return Err(Error::Empty);
+        }
+        let all = values.as_ref();
+        let (row, found) = (all.len() / columns, all.len() % columns);
+        if found != 0 {
+            return Err(Error::Ragged { row, expected: columns, found });
+        }
+        match all.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::NotFinite { row: at / columns, column: at % columns }),
+            None => Ok(Self { columns, values }),
+        }
+    }
+
+    /// The same matrix with values of its own. It copies them only if it borrowed them.
+    pub fn into_owned(self) -> Matrix
+    where
+        S: Into<Vec<f64>>,
+    {
+        Matrix { columns: self.columns, values: self.values.into() }
+    }
+
+    /// All values, row after row.
+    pub fn into_values(self) -> S {
+        self.values
+    }
+}
+
+impl<'a> Matrix<&'a [f64]> {
+    /// Like [`Matrix::new`], for values that stay where they are.
+    pub fn borrowing(columns: usize, values: &'a [f64]) -> Result<Self, Error> {
+        Self::checked(columns, values)
     }
 }
 
 impl Matrix {
     /// Takes `values` row after row, without a copy. There may be no rows.
     pub fn new(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
-        if columns == 0 {
-            return Err(Error::Empty);
-        }
-        let (row, found) = (values.len() / columns, values.len() % columns);
-        if found != 0 {
-            return Err(Error::Ragged { row, expected: columns, found });
-        }
-        match values.iter().position(|value| !value.is_finite()) {
-            Some(at) => Err(Error::NotFinite { row: at / columns, column: at % columns }),
-            None => Ok(Self { columns, values }),
-        }
+        Self::checked(columns, values)
     }
 
     /// Like [`Matrix::new`], for results computed from finite input: what isn't finite overflowed.
@@ -65,10 +103,12 @@ impl Matrix {
         }
         Self::new(columns.unwrap_or(0), values)
     }
+}
 
+impl<S: AsRef<[f64]> + ?Sized> Matrix<S> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.values.len() / self.columns
+        self.values().len() / self.columns
     }
 
     /// The number of columns.
@@ -78,7 +118,7 @@ impl Matrix {
 
     /// All values, row after row.
     pub fn values(&self) -> &[f64] {
-        &self.values
+        self.values.as_ref()
     }
 
     /// One row.
@@ -87,12 +127,12 @@ impl Matrix {
     /// If there is no such row, as indexing a slice does.
     #[inline]
     pub fn row(&self, index: usize) -> &[f64] {
-        &self.values[index * self.columns..][..self.columns]
+        &self.values()[index * self.columns..][..self.columns]
     }
 
     /// The rows in order.
     pub fn iter(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.columns)
+        self.values().chunks_exact(self.columns)
     }
 
     /// One column's values; none if there is no such column.
@@ -101,18 +141,18 @@ impl Matrix {
     }
 
     /// A copy of the given rows, in the given order.
-    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Matrix, Error> {
         Error::check_indices("row", rows, self.rows())?;
         let mut values = Vec::with_capacity(rows.len() * self.columns);
         rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
-        Ok(Self { columns: self.columns, values })
+        Ok(Matrix { columns: self.columns, values })
     }
 
     /// A copy of the given columns, in the given order.
-    pub fn select_columns(&self, columns: &[usize]) -> Result<Self, Error> {
+    pub fn select_columns(&self, columns: &[usize]) -> Result<Matrix, Error> {
         Error::check_indices("column", columns, self.columns)?;
         let values = self.iter().flat_map(|row| columns.iter().map(|&column| row[column]));
-        Self::new(columns.len(), values.collect())
+        Matrix::new(columns.len(), values.collect())
     }
 
     /// The mean of the rows; zeros if there are none.

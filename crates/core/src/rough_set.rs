@@ -3,14 +3,16 @@
 //! A row is *certain* under some features if, measured in those alone, no row of another class lies
 //! within a radius of it. The *dependency* is the share of certain rows; adding a feature never
 //! lowers it. A *reduct* is a set of features with the dependency of all of them and none to spare.
+//!
+//! The method is that of Hu, Yu, Liu and Wu (Information Sciences 178, 2008).
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error, Matrix, OutOfRange, Scaling};
 
 /// Parameters of the reduction. Its time grows with the square of the rows; its memory doesn't.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RoughSet {
     /// The neighbourhood's Euclidean radius, with each feature scaled to [0, 1]. Default: 0.15.
     pub radius: f64,
@@ -25,7 +27,8 @@ impl Default for RoughSet {
 }
 
 /// The features to keep.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reduct {
     /// One or more columns, in the order in which they were chosen.
     pub features: Vec<usize>,

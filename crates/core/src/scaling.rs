@@ -1,11 +1,10 @@
 //! Brings features to a common scale.
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Error, Matrix};
+use crate::{AnyMatrix, Error, Matrix};
 
 /// How to scale each feature.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scaling {
     /// Leave the values as they are.
     None,
@@ -19,12 +18,14 @@ pub enum Scaling {
 /// A scaling learned from training rows: `(value - offset) / spread` for each feature.
 ///
 /// A feature that was constant in training says nothing about the classes, so it maps to 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Scaler {
     features: Vec<Feature>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Feature {
     offset: f64,
     spread: f64,
@@ -73,13 +74,24 @@ impl Scaling {
 }
 
 impl Scaler {
+    /// From each feature's offset and spread.
+    pub fn from_parts(features: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let features = features.into_iter().map(|(offset, spread)| Feature { offset, spread });
+        Self { features: features.collect() }
+    }
+
+    /// Each feature's offset and spread.
+    pub fn iter(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.features.iter().map(|feature| (feature.offset, feature.spread))
+    }
+
     /// The number of features that it was fitted on.
     pub fn columns(&self) -> usize {
         self.features.len()
     }
 
     /// Scales rows.
-    pub fn transform(&self, samples: &Matrix) -> Result<Matrix, Error> {
+    pub fn transform(&self, samples: &AnyMatrix) -> Result<Matrix, Error> {
         self.map(
             samples,
             |value, Feature { offset, spread }| {
@@ -89,11 +101,11 @@ impl Scaler {
     }
 
     /// Takes scaled rows back to their units.
-    pub fn restore(&self, scaled: &Matrix) -> Result<Matrix, Error> {
+    pub fn restore(&self, scaled: &AnyMatrix) -> Result<Matrix, Error> {
         self.map(scaled, |value, Feature { offset, spread }| value * spread + offset)
     }
 
-    fn map(&self, samples: &Matrix, f: impl Fn(f64, Feature) -> f64) -> Result<Matrix, Error> {
+    fn map(&self, samples: &AnyMatrix, f: impl Fn(f64, Feature) -> f64) -> Result<Matrix, Error> {
         Error::check_length("features", self.columns(), samples.columns())?;
         let mut values = Vec::with_capacity(samples.values().len());
         for row in samples.iter() {

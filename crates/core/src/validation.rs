@@ -1,4 +1,7 @@
 //! Cross-validation, plain and nested.
+//!
+//! Varma and Simon (BMC Bioinformatics 7, 2006) show why a tuned score needs nesting. Groups widen
+//! an interval by Kish's design effect (Survey Sampling, 1965).
 
 use rayon::prelude::*;
 

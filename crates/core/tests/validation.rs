@@ -26,7 +26,7 @@ impl Classifier for Nearest {
         self.train.classes()
     }
 
-    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, Error> {
+    fn predict_indices(&self, samples: &cordscan_core::AnyMatrix) -> Result<Vec<usize>, Error> {
         let nearest = |sample: &[f64]| {
             let distances = self.train.features().iter().map(|row| squared_distance(row, sample));
             *distances.zip(self.train.labels()).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use cordscan_core::{Matrix, squared_distance};
+use cordscan_core::{Error, Matrix, squared_distance};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::Node;
 
@@ -16,9 +15,10 @@ use crate::Node;
 const NODES_PER_TASK: usize = 64;
 
 /// Hidden nodes of one kind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hidden {
-    node: Node,
+    pub node: Node,
     inputs: usize,
     /// Each node's a, node after node.
     vectors: Vec<f64>,
@@ -27,6 +27,21 @@ pub(crate) struct Hidden {
 }
 
 impl Hidden {
+    /// From each node's a and b.
+    pub fn new<'a>(
+        node: Node,
+        inputs: usize,
+        nodes: impl IntoIterator<Item = (&'a [f64], f64)>,
+    ) -> Result<Self, Error> {
+        let mut layer = Self { node, inputs, vectors: Vec::new(), scalars: Vec::new() };
+        for (a, b) in nodes {
+            Error::check_length("features", inputs, a.len())?;
+            layer.vectors.extend(a);
+            layer.scalars.push(b);
+        }
+        Ok(layer)
+    }
+
     pub fn len(&self) -> usize {
         self.scalars.len()
     }

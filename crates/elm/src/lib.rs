@@ -28,18 +28,24 @@
 mod design;
 mod error;
 mod exp;
+mod fixed;
 mod growth;
 mod hidden;
 mod model;
 mod nodes;
 #[cfg(test)]
 mod numpy_tests;
+mod outcome;
 mod params;
 mod solve;
+mod training;
 
-pub use cordscan_core::{Classifier, Dataset, Matrix, Scaling};
+#[cfg(feature = "nalgebra")]
+pub use cordscan_core::nalgebra;
+pub use cordscan_core::{AnyMatrix, Classifier, Dataset, Matrix, Scaling};
 pub use error::Error;
 pub use growth::{Growth, Measure, Method};
-pub use model::{Model, Network, Outcome, Stop, Trial};
+pub use model::{Model, Network};
 pub use nodes::{Activation, Node, Radial, Wavelet};
+pub use outcome::{Outcome, Stop, Trial};
 pub use params::{Params, Size, Solver};

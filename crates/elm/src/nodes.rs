@@ -1,7 +1,6 @@
 //! The kinds of hidden node.
 
 use fearless_simd::Level;
-use serde::{Deserialize, Serialize};
 
 use crate::exp::map_exp;
 
@@ -9,7 +8,8 @@ use crate::exp::map_exp;
 ///
 /// Its parameters are drawn to suit the centre and spread of the scaled training rows, with a mix of
 /// smooth and sharp nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Node {
     /// g(a·x + b)
     Additive(Activation),
@@ -26,7 +26,8 @@ impl Default for Node {
 }
 
 /// An additive node's g(z).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Activation {
     /// 1 / (1 + e⁻ᶻ)
     Sigmoid,
@@ -45,7 +46,8 @@ pub enum Activation {
 }
 
 /// An RBF node's g(z).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Radial {
     /// exp(−z)
     Gaussian,
@@ -54,7 +56,8 @@ pub enum Radial {
 }
 
 /// A wavelet node's ψ(z).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Wavelet {
     /// cos(1.75 z) exp(−z²/2)
     Morlet,

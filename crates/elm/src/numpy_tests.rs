@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use crate::Solver;
 use crate::design::{Design, Task};
+use crate::fixed::fit_fixed;
 use crate::hidden::Hidden;
-use crate::model::fit_fixed;
 
 #[derive(Deserialize)]
 struct Fixture {

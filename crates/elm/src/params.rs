@@ -1,15 +1,13 @@
 //! A network's settings.
 
 use cordscan_core::{OutOfRange, Scaling};
-use serde::{Deserialize, Serialize};
 
+use crate::growth::MAX_NODES;
 use crate::{Error, Growth, Node};
 
-/// The most hidden nodes. Their products alone take 800 MB.
-pub(crate) const MAX_NODES: usize = 10_000;
-
 /// A network's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Params {
     /// Default: 300 nodes.
     pub size: Size,
@@ -39,7 +37,8 @@ impl Default for Params {
 }
 
 /// The number of hidden nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Size {
     /// This many, from 1 to 10,000.
     Fixed(usize),
@@ -48,7 +47,8 @@ pub enum Size {
 }
 
 /// How the output weights β follow from the hidden outputs H and the targets T.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Solver {
     /// [`Solver::Ridge`], with the λ that has the least leave-one-out squared error. It tries
     /// 1 to 10⁻¹¹ times the largest eigenvalue of HᵀH, in half decades.

@@ -1,4 +1,6 @@
 //! Output weights for a given hidden layer. H is asked for a block of rows at a time.
+//!
+//! Leave-one-out errors come from the leverages, as Allen's PRESS (Technometrics 16, 1974).
 
 use std::ops::Range;
 

@@ -1,5 +1,20 @@
 //! Why a recording can't be inspected or learned from.
 
+use serde::Serialize;
+
+use crate::Offset;
+
+/// Why a live recording ended before its time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+pub enum Break {
+    /// It was asked to stop.
+    #[error("it was interrupted")]
+    Interrupted,
+    /// Its source failed, for this reason.
+    #[error("{0}")]
+    Dropped(String),
+}
+
 /// Why a recording can't be inspected or learned from.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,6 +33,9 @@ pub enum Error {
     /// What a [`Recording`](crate::Recording) gives when it can't be read.
     #[error(transparent)]
     Source(Box<dyn std::error::Error + Send + Sync>),
+    /// What one that can't be read again gives instead. An inspection keeps what came before.
+    #[error("the recording broke off ({0})")]
+    BrokenOff(Break),
     #[error("the recording has no samples")]
     Empty,
     #[error("the recording's time or position never changes")]
@@ -56,7 +74,7 @@ pub enum Error {
     )]
     NoMatch { findings: [usize; 2] },
     #[error("the runs match in more than one way: at {}, and at {}", .0[0], .0[1])]
-    Ambiguous([crate::Offset; 2]),
+    Ambiguous([Offset; 2]),
     #[error("the runs don't match at or near the given offset")]
     WrongOffset,
     #[error("a rule needs positions in metres, and the recording has none")]

@@ -1,4 +1,5 @@
-//! From a raw magnetic recording of a belt or rope to classified findings.
+//! From a raw magnetic flux leakage (MFL) recording of a belt or rope to classified findings. It does
+//! no I/O; the crate `cordscan` does the same on files.
 //!
 //! ```
 //! use cordscan_inspect::{Axis, Label, Layout, Params, Samples, Span, inspect};
@@ -32,32 +33,45 @@
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspection::not_assessed`] too.
 
-mod chain;
-mod compare;
+// The floors, in the order of the data. Each imports only from those before it.
+mod place;
+
 mod error;
-mod features;
-mod findings;
-mod inspector;
-mod model;
-mod ranges;
+
 mod recording;
-mod rules;
-mod score;
-mod splices;
+
+mod labels;
+
+mod chain;
+
+mod coverage;
+
+mod measure;
+
+mod classify;
+
+mod model;
+
+mod inspection;
+
 mod training;
 
-pub use compare::{Change, Compare, Comparison, Offset, Outline, Remark, Sighting, Status};
+mod rules;
+
+mod compare;
+
+pub use chain::Trace;
+pub use classify::{Class, Discriminants, EventClassifier, Learner, NoveltyBounds};
+pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Status};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
-pub use error::Error;
-pub use features::{FeatureSet, describe_window};
-pub use findings::{Class, Finding, Inspection, NotAssessed, Place, Reason, Trace};
-pub use inspector::{Inspector, inspect};
-pub use model::{EventClassifier, Learner, Model};
-pub use recording::{
-    Axis, Label, Layout, NOT_A_DEFECT, Recording, RopeSetup, Samples, Span, TakeRows, UNKNOWN,
-};
+pub use coverage::{NotAssessed, Reason};
+pub use error::{Break, Error};
+pub use inspection::{AfterSplice, Elongation, Finding, Inspection, Inspector, Splice, inspect};
+pub use labels::{Label, NOT_A_DEFECT, Span, UNKNOWN};
+pub use measure::{Dimensions, FeatureSet, describe_window};
+pub use model::{Model, Settings};
+pub use place::{Offset, Place};
+pub use recording::{Axis, Block, Blocks, Channel, Layout, Recording, RopeSetup, Samples, Unit};
 pub use rules::{Quantity, Rule, Standing, Verdict};
-pub use score::Score;
-pub use splices::{AfterSplice, Elongation, Splice};
-pub use training::{Params, Trained};
+pub use training::{Params, Score, Trained};

@@ -1,8 +1,9 @@
-//! What goes in: recordings and their labels.
+//! What goes in: a recording.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use cordscan_core::OutOfRange;
+use nalgebra::{Dim, RawStorage};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -10,13 +11,8 @@ use crate::Error;
 /// The most channels of a recording.
 const MAX_CHANNELS: usize = 1024;
 
-/// The class of a label that marks a false finding. A model learns to set such events aside.
-pub const NOT_A_DEFECT: &str = "not_a_defect";
-/// The class of a finding that is unlike anything in training. As a label it teaches nothing.
-pub const UNKNOWN: &str = "unknown";
-
 /// What a recording's rows are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Layout {
     /// The number of sensors, from 1 to 1,024. Neighbours in the row should be neighbours in space.
     pub channels: usize,
@@ -27,7 +23,7 @@ pub struct Layout {
 }
 
 /// Where or when rows were taken.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Axis {
     /// Evenly, but nobody knows how far apart.
     Samples,
@@ -43,7 +39,7 @@ pub enum Axis {
 }
 
 /// How a rope was measured.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct RopeSetup {
     /// The rope's diameter.
     pub diameter_m: f64,
@@ -53,13 +49,15 @@ pub struct RopeSetup {
 
 /// What distances along a recording are measured in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Unit {
+#[allow(missing_docs, reason = "their names say it")]
+pub enum Unit {
     Samples,
     Seconds,
     Metres,
 }
 
 impl Unit {
+    /// In lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Samples => "samples",
@@ -70,7 +68,8 @@ impl Unit {
 }
 
 impl Axis {
-    pub(crate) fn unit(self) -> Unit {
+    /// What it measures distances in.
+    pub fn unit(self) -> Unit {
         match self {
             Self::Samples => Unit::Samples,
             Self::Interval(_) | Self::Times => Unit::Seconds,
@@ -110,17 +109,40 @@ impl Layout {
     }
 }
 
-/// Takes a block's samples, and its times or positions.
-pub type TakeRows<'a> = &'a mut dyn FnMut(&[f64], &[f64]) -> Result<(), Error>;
+/// One sensor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Channel {
+    /// As the recording has it.
+    pub name: String,
+    /// That of its samples, if known.
+    pub unit: Option<String>,
+}
 
-/// A recording that can be read from its start, more than once.
+/// Some rows of a recording.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block<'a> {
+    /// The samples, row after row, with NaN for a missing one.
+    pub frames: Cow<'a, [f64]>,
+    /// Each row's time or position; empty if the axis doesn't need them.
+    pub coordinates: Cow<'a, [f64]>,
+}
+
+/// A recording's blocks, in order and of any size.
+pub type Blocks<'a> = Box<dyn Iterator<Item = Result<Block<'a>, Error>> + 'a>;
+
+/// What the chain pulls its rows from: a file, a stream, an array or a simulation.
 pub trait Recording {
-    /// What its rows are.
+    /// The number of its channels, and its axis.
     fn layout(&self) -> Layout;
 
-    /// Gives all rows to `take`, in blocks of any size: the samples row after row, with NaN for a
-    /// missing one, and each row's time or position if the axis needs them.
-    fn read(&self, take: TakeRows) -> Result<(), Error>;
+    /// Each channel's name and unit. By default they are `ch1`, `ch2` and so on, without units.
+    fn channels(&self) -> Vec<Channel> {
+        let numbered = |number| Channel { name: format!("ch{number}"), unit: None };
+        (1..=self.layout().channels.min(MAX_CHANNELS)).map(numbered).collect()
+    }
+
+    /// Its rows from the start. Training and comparing ask twice.
+    fn blocks(&self) -> Result<Blocks<'_>, Error>;
 }
 
 /// A recording in memory.
@@ -139,53 +161,21 @@ impl Recording for Samples {
         self.layout
     }
 
-    fn read(&self, take: TakeRows) -> Result<(), Error> {
-        take(&self.frames, &self.coordinates)
+    fn blocks(&self) -> Result<Blocks<'_>, Error> {
+        let block =
+            Block { frames: (&self.frames).into(), coordinates: (&self.coordinates).into() };
+        Ok(Box::new([Ok(block)].into_iter()))
     }
 }
 
-/// What is truly at some place in a recording.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    /// Any name; [`NOT_A_DEFECT`] and [`UNKNOWN`] have meanings of their own.
-    pub class: String,
-    /// Where.
-    pub span: Span,
-}
-
-/// A stretch of a recording.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Span {
-    /// By its rows, from 0.
-    Rows(Range<usize>),
-    /// By position.
-    Metres(Range<f64>),
-}
-
-impl Label {
-    /// Whether it names something that must be found.
-    pub fn is_defect(&self) -> bool {
-        ![NOT_A_DEFECT, UNKNOWN].contains(&self.class.as_str())
-    }
-
-    pub(crate) fn check_all(labels: &[Self], unit: Unit) -> Result<(), Error> {
-        let fault = |label: &Self| match &label.span {
-            _ if label.class.is_empty() => Some("it has no class"),
-            Span::Rows(rows) if rows.start > rows.end => Some("it ends before it starts"),
-            Span::Metres(_) if unit != Unit::Metres => {
-                Some("it is in metres, but the recording has no spacing or positions")
-            }
-            Span::Metres(metres)
-                if !(0.0..f64::INFINITY).contains(&(metres.end - metres.start)) =>
-            {
-                Some("it ends before it starts, or isn't finite")
-            }
-            _ => None,
-        };
-        let first = labels
-            .iter()
-            .enumerate()
-            .find_map(|(label, it)| Some(Error::Label { label, cause: fault(it)? }));
-        first.map_or(Ok(()), Err)
+impl Samples {
+    /// Copies a matrix or a view with a row for each sample and a column for each channel.
+    pub fn from_matrix<R: Dim, C: Dim>(
+        rows: &nalgebra::Matrix<f64, R, C, impl RawStorage<f64, R, C>>,
+        axis: Axis,
+    ) -> Self {
+        let mut frames = Vec::with_capacity(rows.len());
+        rows.row_iter().for_each(|row| frames.extend(row.iter()));
+        Self { layout: Layout::new(rows.ncols(), axis), frames, coordinates: Vec::new() }
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cordscan_core::OutOfRange;
+use serde::Serialize;
 
-use crate::ranges::{middle, span};
+use crate::place::{middle, span};
 use crate::{Error, Finding, Inspection, Splice};
 
 /// Values that differ by this share differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
@@ -14,7 +15,7 @@ const ROUNDING: f64 = 1e-9;
 const WHOLE_LOOP: f64 = 0.97;
 
 /// A limit on what any stretch of a certain length may hold.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Rule {
     /// A finding is in a window if its centre is, the ends included. At 0, each stands alone.
     pub window_m: f64,
@@ -27,7 +28,7 @@ pub struct Rule {
 }
 
 /// What a rule limits.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Quantity {
     /// The findings of one class, or all.
     Findings(Option<String>),
@@ -40,7 +41,7 @@ pub enum Quantity {
 }
 
 /// How a run stands against a rule.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Verdict {
     /// The outcome.
     pub standing: Standing,
@@ -54,13 +55,16 @@ pub struct Verdict {
 }
 
 /// The outcome of a rule, from the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Standing {
     /// No window reaches the limit. That doesn't make the asset safe.
+    #[serde(rename = "below_limit")]
     Below,
     /// None reaches it by what was counted, but something couldn't be counted.
+    #[serde(rename = "needs_review")]
     NeedsReview,
     /// A window reaches the limit.
+    #[serde(rename = "limit_reached")]
     Reached,
 }
 

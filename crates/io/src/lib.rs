@@ -18,23 +18,31 @@
 //!
 //! A file is read rightly or refused with the cause. Messages name the flags of the `cordscan` command,
 //! which are the fields of [`Options`] and [`Selection`].
+//!
+//! The features `excel`, `mat` and `npy` add those formats, and are on by default.
 
 mod binary;
 mod cells;
 mod error;
 mod labels;
+mod names;
+mod open;
+mod options;
 mod recording;
 mod roles;
 mod schema;
 mod source;
 mod table;
+mod units;
 
 pub use binary::SampleType;
 pub use cells::number::Decimal;
 pub use error::Error;
 pub use labels::{Label, Span, read_labels, spreadsheet_safe};
-pub use recording::{Block, Coordinate, Recording};
-pub use roles::{Selection, metres_per, seconds_per};
-pub use schema::Schema;
-pub use source::Options;
-pub use table::{Table, folded};
+pub use names::folded;
+pub use options::Options;
+pub use recording::{Block, Recording};
+pub use roles::{Coordinate, Selection};
+pub use schema::{Feature, Schema};
+pub use table::Table;
+pub use units::{metres_per, seconds_per};

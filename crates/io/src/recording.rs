@@ -1,21 +1,12 @@
 //! A recording, read a block at a time.
 
-use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 use std::path::Path;
 
-use crate::roles::{Roles, assign};
-use crate::source::{BLOCK_ROWS, Source, open_numbers, reader};
+use crate::open::{open_numbers, reader};
+use crate::roles::{Coordinate, Roles, assign};
+use crate::source::{BLOCK_ROWS, Source};
 use crate::{Error, Options, Selection};
-
-/// What a recording's axis column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Coordinate {
-    /// Times.
-    Seconds,
-    /// Positions.
-    Metres,
-}
 
 /// Some rows of a recording.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +24,8 @@ pub struct Recording {
     names: Vec<String>,
     /// Rows that have been read but not handed out.
     rows: Vec<f64>,
+    /// What ended those, which is given out after them.
+    fault: Option<Error>,
 }
 
 impl Recording {
@@ -43,7 +36,7 @@ impl Recording {
 
     /// Reads a stream, such as a socket, in any format but NPY and TDMS.
     pub fn from_reader(
-        input: impl Read + 'static,
+        input: impl Read + Send + 'static,
         options: &Options,
         selection: &Selection,
     ) -> Result<Self, Error> {
@@ -73,6 +66,7 @@ impl Recording {
             source,
             roles,
             rows,
+            fault: None,
         })
     }
 
@@ -81,16 +75,12 @@ impl Recording {
         &self.names
     }
 
-    /// Takes the sensors in the order of `names`, if those are just their names, in any case.
-    pub fn arrange(&mut self, names: &[String]) {
-        let own: HashMap<String, usize> =
-            self.names.iter().map(|name| name.to_lowercase()).zip(0..).collect();
-        let order: Vec<usize> =
-            names.iter().filter_map(|name| own.get(&name.to_lowercase()).copied()).collect();
-        if [names.len(), BTreeSet::from_iter(&order).len()] == [self.names.len(); 2] {
-            self.roles.channels = order.iter().map(|&at| self.roles.channels[at]).collect();
-            self.names = order.iter().map(|&at| self.names[at].clone()).collect();
-        }
+    /// The sensors' units, where a row of units gives them.
+    pub fn channel_units(&self) -> impl Iterator<Item = Option<&str>> {
+        let unit = |&c: &usize| self.source.columns[c].unit.as_deref();
+        self.roles.channels.iter().map(unit).map(|unit| {
+            unit.map(|unit| unit.trim_matches(['[', ']', '(', ')'])).filter(|unit| !unit.is_empty())
+        })
     }
 
     /// What [`Block::coordinates`] holds, if anything.
@@ -108,10 +98,14 @@ impl Recording {
         &self.source.notes
     }
 
-    /// The next rows; `None` at the end.
+    /// The next rows; `None` at the end. All rows before a fault come before its error.
     pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
-        if self.rows.is_empty() {
-            (self.source.blocks)(&mut self.rows)?;
+        if self.rows.is_empty() && self.fault.is_none() {
+            self.fault = (self.source.blocks)(&mut self.rows).err();
+            self.rows.truncate(self.rows.len() - self.rows.len() % self.source.columns.len());
+        }
+        if let Some(fault) = self.fault.take_if(|_| self.rows.is_empty()) {
+            return Err(fault);
         }
         if self.roles.axis.is_none()
             && self.roles.channels.iter().copied().eq(0..self.source.columns.len())

@@ -2,25 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
-use crate::table::folded;
+use crate::names::folded;
 use crate::{Error, Table};
 
 /// A text column with more different values than this is no category.
 const MAX_CATEGORIES: usize = 200;
 
 /// The features of a table. A model stores it, to read later tables in the same way.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schema {
-    features: Vec<Feature>,
+    /// In the order in which they are encoded.
+    pub features: Vec<Feature>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Feature {
-    name: String,
+/// A column that is a feature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feature {
+    /// The column's.
+    pub name: String,
     /// Each has a column of 0 and 1. A number has none.
-    categories: Vec<String>,
+    pub categories: Vec<String>,
 }
 
 impl Schema {

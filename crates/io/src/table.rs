@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::cells::Row;
 use crate::cells::number::{Decimal, is_missing, parse};
-use crate::source::open_cells;
+use crate::names::folded;
+use crate::open::open_cells;
 use crate::{Error, Options};
 
 const MAX_CELLS: usize = 1 << 28;
@@ -18,11 +19,6 @@ pub struct Table {
     notes: Vec<String>,
     /// Whether a column that isn't there is all zeros.
     pub(crate) sparse: bool,
-}
-
-/// What names are compared by: no case, no stray spaces, and `_` for a space.
-pub fn folded(name: &str) -> String {
-    name.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 impl Table {

@@ -35,7 +35,11 @@ mod training;
 mod trials;
 mod weights;
 
-pub use cordscan_core::{Classifier, Dataset, Folds, Matrix, Metric, Scaling, cross_validate};
+#[cfg(feature = "nalgebra")]
+pub use cordscan_core::nalgebra;
+pub use cordscan_core::{
+    AnyMatrix, Classifier, Dataset, Folds, Matrix, Metric, Scaling, cross_validate,
+};
 pub use cordscan_pso as pso;
 pub use cordscan_svm::{self as svm, Kernel};
 pub use error::Error;
@@ -43,5 +47,6 @@ pub use model::Model;
 pub use optimizer::Optimizer;
 pub use order::Order;
 pub use params::{Params, Strategy};
+pub use scheme::Scheme;
 pub use search::{Candidate, Search, Space, Tuned};
 pub use weights::{ClassWeights, Memberships};

@@ -1,14 +1,14 @@
 //! A trained multiclass model.
 
-use cordscan_core::{Classifier, Error, Matrix, Scaler};
+use cordscan_core::{AnyMatrix, Classifier, Error, Scaler};
 use cordscan_svm::{DecisionFunctions, Outcome, Stop};
-use serde::{Deserialize, Serialize};
 
 use crate::order::is_permutation;
 use crate::scheme::Scheme;
 
 /// Trained machines, with the scaling and the class order that they were trained in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Model {
     pub(crate) classes: Vec<String>,
     pub(crate) scaler: Scaler,
@@ -19,6 +19,19 @@ pub struct Model {
 }
 
 impl Model {
+    /// Puts a model together again from what its accessors give. `order` is as [`Model::class_order`].
+    pub fn from_parts(
+        classes: Vec<String>,
+        scaler: Scaler,
+        scheme: Scheme,
+        order: Vec<usize>,
+        functions: DecisionFunctions,
+        outcomes: Vec<Outcome>,
+    ) -> Result<Self, Error> {
+        let model = Self { classes, scaler, scheme, order, functions, outcomes };
+        model.check().map(|()| model)
+    }
+
     /// Whether every machine converged. If not, [`Model::outcomes`] says why.
     pub fn converged(&self) -> bool {
         self.outcomes.iter().all(|outcome| outcome.stop == Stop::Converged)
@@ -32,6 +45,16 @@ impl Model {
     /// The classes in the order of a tree's leaves; for the voting strategies, in natural order.
     pub fn order(&self) -> Vec<&str> {
         self.order.iter().filter_map(|&class| self.classes.get(class)).map(String::as_str).collect()
+    }
+
+    /// The same, as indices into [`Classifier::classes`].
+    pub fn class_order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// How the machines' values name a class.
+    pub fn scheme(&self) -> Scheme {
+        self.scheme
     }
 
     /// The scaling that it applies to samples.
@@ -61,7 +84,7 @@ impl Classifier for Model {
         &self.classes
     }
 
-    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, Error> {
+    fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, Error> {
         self.check()?;
         let winner = |values: &[f64]| self.order[self.scheme.decide(self.order.len(), values)];
         self.functions.map(&self.scaler.transform(samples)?, winner)

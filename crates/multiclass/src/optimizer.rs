@@ -2,12 +2,12 @@
 
 use cordscan_core::{OutOfRange, argmax};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, pso};
 
 /// How candidates are chosen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Optimizer {
     /// By a particle swarm.
     Swarm(pso::Params),

@@ -1,14 +1,16 @@
 //! Orders classes for the trees.
+//!
+//! The order by centres is the belt paper's (Mao et al., Applied Sciences 8(12) 2574, 2018).
 
 use cordscan_core::{Dataset, argmax, squared_distance};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 /// The order in which a skewed tree splits classes off. Errors near the root can't be undone, so
 /// the belt paper puts the easiest class first. Distances are measured after scaling.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Order {
     /// The natural order of the labels (the paper's SDTSVM).
     Label,

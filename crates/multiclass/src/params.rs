@@ -1,13 +1,12 @@
 //! A multiclass model's settings.
 
-use cordscan_core::{Dataset, Scaling};
-use serde::{Deserialize, Serialize};
+use cordscan_core::Scaling;
 
-use crate::training::Training;
-use crate::{ClassWeights, Error, Memberships, Model, Order, svm};
+use crate::{ClassWeights, Memberships, Order, svm};
 
 /// A multiclass model's settings.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Params {
     /// The settings of every two-class machine. γ applies to the scaled features, and the machines
     /// that train at the same time share the cache's budget.
@@ -23,7 +22,8 @@ pub struct Params {
 }
 
 /// How two-class machines decide between k classes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Strategy {
     /// A machine for each of the k(k − 1)/2 pairs. The most votes win, and of equals the largest sum
     /// of decision values.
@@ -38,12 +38,4 @@ pub enum Strategy {
     /// A tree of k − 1 machines, each of which halves the classes along the line between the two
     /// centres that are farthest apart.
     BalancedTree,
-}
-
-impl Params {
-    /// Trains the machines, on rayon's threads.
-    pub fn fit(&self, data: &Dataset) -> Result<Model, Error> {
-        self.svm.check()?;
-        Training::new(self, data)?.fit(&self.svm)
-    }
 }

@@ -1,15 +1,18 @@
 //! Which classes each machine separates, and how their values name one class.
 //!
 //! Classes are known here by their place in the model's order.
+//!
+//! Hsu and Lin (IEEE Transactions on Neural Networks 13, 2002) compare the voting schemes.
 
 use std::ops::Range;
 
 use cordscan_core::argmax;
-use serde::{Deserialize, Serialize};
 
-/// A strategy, once the classes are in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Scheme {
+/// A [`Strategy`](crate::Strategy), once the classes are in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[allow(missing_docs, reason = "they are the strategies")]
+pub enum Scheme {
     OneVsOne,
     OneVsRest,
     Skewed,
@@ -17,14 +20,14 @@ pub(crate) enum Scheme {
 }
 
 /// One machine's task: the classes in `positive` against the others in `among`.
-pub(crate) struct Contest {
+pub(crate) struct Dichotomy {
     pub positive: Range<usize>,
     pub among: Vec<usize>,
 }
 
 impl Scheme {
     /// The number of machines for two or more classes.
-    pub fn machines(self, classes: usize) -> usize {
+    pub(crate) fn machines(self, classes: usize) -> usize {
         match self {
             Self::OneVsOne => classes * (classes - 1) / 2,
             Self::OneVsRest => classes,
@@ -33,22 +36,23 @@ impl Scheme {
     }
 
     /// The machines' tasks. A tree's are in pre-order, with the positive side first.
-    pub fn contests(self, classes: usize) -> Vec<Contest> {
+    pub(crate) fn dichotomies(self, classes: usize) -> Vec<Dichotomy> {
         match self {
             Self::OneVsOne => pairs(classes)
-                .map(|(a, b)| Contest { positive: a..a + 1, among: vec![a, b] })
+                .map(|(a, b)| Dichotomy { positive: a..a + 1, among: vec![a, b] })
                 .collect(),
             Self::OneVsRest => (0..classes)
-                .map(|a| Contest { positive: a..a + 1, among: (0..classes).collect() })
+                .map(|a| Dichotomy { positive: a..a + 1, among: (0..classes).collect() })
                 .collect(),
             Self::Skewed | Self::BalancedTree => {
-                let (mut contests, mut nodes) = (Vec::new(), Vec::from_iter(Some(0..classes)));
+                let (mut dichotomies, mut nodes) = (Vec::new(), Vec::from_iter(Some(0..classes)));
                 while let Some(node) = nodes.pop() {
                     let [positive, negative] = self.branches(&node);
-                    contests.push(Contest { positive: positive.clone(), among: node.collect() });
+                    dichotomies
+                        .push(Dichotomy { positive: positive.clone(), among: node.collect() });
                     nodes.extend([negative, positive].into_iter().filter(|side| side.len() > 1));
                 }
-                contests
+                dichotomies
             }
         }
     }
@@ -59,7 +63,7 @@ impl Scheme {
     }
 
     /// The winner, given each machine's decision value.
-    pub fn decide(self, classes: usize, values: &[f64]) -> usize {
+    pub(crate) fn decide(self, classes: usize, values: &[f64]) -> usize {
         match self {
             Self::OneVsOne => vote(classes, values),
             Self::OneVsRest => argmax(values.iter().copied()),
@@ -102,16 +106,16 @@ mod tests {
     fn perfect_machines_name_every_class() {
         for scheme in [Scheme::OneVsOne, Scheme::OneVsRest, Scheme::Skewed, Scheme::BalancedTree] {
             for classes in 2..14 {
-                let contests = scheme.contests(classes);
-                assert_eq!(contests.len(), scheme.machines(classes));
+                let dichotomies = scheme.dichotomies(classes);
+                assert_eq!(dichotomies.len(), scheme.machines(classes));
                 // A machine that never saw the class may say anything.
                 for (class, stray) in (0..classes).flat_map(|class| [(class, 9.0), (class, -9.0)]) {
-                    let value = |contest: &Contest| match contest.among.contains(&class) {
-                        true if contest.positive.contains(&class) => 1.0,
+                    let value = |dichotomy: &Dichotomy| match dichotomy.among.contains(&class) {
+                        true if dichotomy.positive.contains(&class) => 1.0,
                         true => -1.0,
                         false => stray,
                     };
-                    let values: Vec<f64> = contests.iter().map(value).collect();
+                    let values: Vec<f64> = dichotomies.iter().map(value).collect();
                     assert_eq!(scheme.decide(classes, &values), class, "{scheme:?} of {classes}");
                 }
             }

@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cordscan_core::{Classifier, Dataset, Folds, Matrix, Metric, OutOfRange};
-use serde::{Deserialize, Serialize};
+use cordscan_core::{AnyMatrix, Classifier, Dataset, Folds, Metric, OutOfRange};
 
 use crate::training::Training;
 use crate::trials::Trials;
@@ -19,7 +18,8 @@ const ROUGHNESS_PENALTY: f64 = 1e-10;
 /// One that doesn't converge ranks worst. Distances are shared between candidates if all folds'
 /// fit in [`svm::Params::cache_bytes`]. A swarm's candidates start from the solutions of earlier ones
 /// nearby, so a row that lies on a boundary to within the tolerance may count otherwise in a fresh fit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Search {
     /// Default: 12 particles, for at most 30 iterations or until 5 have gained nothing.
     pub optimizer: Optimizer,
@@ -39,7 +39,8 @@ pub struct Search {
 }
 
 /// How candidates are spread over a range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Space {
     /// Evenly in the logarithm. The range must start above 0.
     Logarithmic,
@@ -48,7 +49,8 @@ pub enum Space {
 }
 
 /// The model with the best C and γ, trained on all rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tuned {
     /// The model.
     pub model: Model,
@@ -243,7 +245,7 @@ impl Classifier for Tuned {
         self.model.classes()
     }
 
-    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, cordscan_core::Error> {
+    fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, cordscan_core::Error> {
         self.model.predict_indices(samples)
     }
 }

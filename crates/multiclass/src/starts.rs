@@ -1,6 +1,8 @@
 //! Recent candidates' solutions, from which a search starts those near them.
 //!
 //! A candidate sees only the rounds before its own, so the threads' order changes nothing.
+//!
+//! This is the alpha seeding of DeCoste and Wagstaff (KDD 2000).
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};

@@ -6,8 +6,16 @@ use cordscan_core::{Dataset, Scaler};
 use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples, Solution};
 use rayon::prelude::*;
 
-use crate::scheme::{Contest, Scheme};
+use crate::scheme::{Dichotomy, Scheme};
 use crate::{Error, Model, Params, Strategy, order, svm, weights};
+
+impl Params {
+    /// Trains the machines, on rayon's threads.
+    pub fn fit(&self, data: &Dataset) -> Result<Model, Error> {
+        self.svm.check()?;
+        Training::new(self, data)?.fit(&self.svm)
+    }
+}
 
 /// Training rows, scaled, weighted and dealt out to the machines.
 pub(crate) struct Training {
@@ -48,16 +56,16 @@ impl Training {
 
         let weights = weights::of(&scaled, params.class_weights, params.memberships)?;
         let rows_by_class = scaled.rows_by_class();
-        let members = |contest: &Contest| {
+        let members = |dichotomy: &Dichotomy| {
             let mut members = Vec::new();
-            for place in &contest.among {
-                let positive = contest.positive.contains(place);
+            for place in &dichotomy.among {
+                let positive = dichotomy.positive.contains(place);
                 let rows = rows_by_class[order[*place]].iter();
                 members.extend(rows.map(|&row| Member { row, positive, weight: weights[row] }));
             }
             members
         };
-        let machines = scheme.contests(order.len()).iter().map(members).collect();
+        let machines = scheme.dichotomies(order.len()).iter().map(members).collect();
         Ok(Self { scaler, scaled, scheme, order, machines, gram: None })
     }
 

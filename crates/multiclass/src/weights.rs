@@ -1,8 +1,10 @@
 //! Weights that multiply C for each training row.
+//!
+//! Memberships make it the fuzzy SVM of Lin and Wang (IEEE Transactions on Neural Networks 13,
+//! 2002).
 
 use cordscan_core::{Dataset, OutOfRange, squared_distance};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -10,7 +12,8 @@ use crate::Error;
 const FLOOR: f64 = 0.01;
 
 /// How much each class counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ClassWeights {
     /// Every row counts the same, as in LIBSVM.
     #[default]
@@ -22,7 +25,8 @@ pub enum ClassWeights {
 /// Fuzzy memberships, which weaken rows that may be outliers or mislabelled.
 ///
 /// They are scaled to a mean of 1 in each class, so C and the balance of the classes stay as they are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Memberships {
     /// Every row belongs fully to its class.
     #[default]

@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-
 /// The most coordinates (particles × dimensions) that a swarm may have.
 const MAX_COORDINATES: usize = 100_000_000;
 
 /// The swarm's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Params {
     /// The swarm's size. Default: 30.
     pub particles: usize,
@@ -44,7 +43,8 @@ impl Default for Params {
 }
 
 /// The inertia weight ω over a run.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Inertia {
     /// The same throughout.
     Constant(f64),
@@ -68,7 +68,8 @@ impl Inertia {
 }
 
 /// Stops a swarm that has ceased to improve.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stall {
     /// How many iterations to look back.
     pub iterations: usize,

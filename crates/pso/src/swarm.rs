@@ -1,16 +1,19 @@
 //! The search itself.
+//!
+//! The swarm is Kennedy and Eberhart's (IEEE ICNN, 1995), with Shi and Eberhart's inertia weight
+//! (IEEE ICEC, 1998).
 
 use std::ops::RangeInclusive;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Params};
 
 /// The best position found, and how the search went.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Minimum {
     /// Where the objective was least; inside the box.
     pub position: Vec<f64>,
@@ -25,7 +28,8 @@ pub struct Minimum {
 }
 
 /// The swarm after one round of evaluations.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Iteration {
     /// The least fitness so far; `None` until one has been finite.
     pub best: Option<f64>,
@@ -34,7 +38,8 @@ pub struct Iteration {
 }
 
 /// Why the search ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Stop {
     /// It met [`Params::stall`].
     Stalled,

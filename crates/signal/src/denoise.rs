@@ -1,6 +1,7 @@
 //! Denoising by wavelet packets.
-
-use serde::{Deserialize, Serialize};
+//!
+//! Thresholding is from Donoho and Johnstone (Biometrika 81, 1994), and the RLS variant from the
+//! belt paper (Mao et al., Applied Sciences 8(12) 2574, 2018).
 
 use crate::error::{check_positive, check_samples};
 use crate::{Error, Rls, RlsParams, WaveletPacket, noise_level};
@@ -9,7 +10,8 @@ use crate::{Error, Rls, RlsParams, WaveletPacket, noise_level};
 ///
 /// Where bands are dropped, keep 2^level at or below half the distance between a defect's lobes, in
 /// samples. One level more flattens narrow defects.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Denoiser {
     /// Leaves the signal as it is.
     None,
@@ -38,7 +40,8 @@ impl Default for Denoiser {
 }
 
 /// What becomes of a coefficient above the threshold. Those below it become 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Shrinkage {
     /// It stays.
     Hard,

@@ -1,4 +1,7 @@
 //! The level of noise, by statistics that a few defects don't move.
+//!
+//! The scale is the median absolute deviation (MAD), as in Donoho and Johnstone (Biometrika 81,
+//! 1994).
 
 use crate::medians::median_size;
 use crate::scan::sum;

@@ -1,8 +1,10 @@
 //! The recursive least squares adaptive filter.
+//!
+//! It follows Haykin (Adaptive Filter Theory), as a noise canceller after Widrow et al.
+//! (Proceedings of the IEEE 63, 1975).
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::error::{check, check_length, check_positive, check_samples};
@@ -16,7 +18,8 @@ const LANES: usize = 8;
 type Lanes = [f64; LANES];
 
 /// An RLS filter's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RlsParams {
     /// The reference samples that it combines, from 1 to 1,024. Default: 8.
     pub taps: usize,

@@ -1,4 +1,6 @@
 //! Defects as magnetic charges, and their field at the sensors. x runs along the belt or rope.
+//!
+//! This is the dipole model of flux leakage (Zatsepin and Shcherbinin, Defektoskopiya 5, 1966).
 
 use std::ops::Range;
 

@@ -1,10 +1,9 @@
 //! Evaluates trained decision functions, which may share support vectors.
 
-use cordscan_core::{Error, Matrix};
+use cordscan_core::{AnyMatrix, Error, Matrix};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Block, LANES, Real};
 use crate::points::{Frame, Placed, Points};
@@ -14,8 +13,9 @@ use crate::{Kernel, Member, Solution};
 /// One or more functions f(x) = Σ coefficient × K(support vector, x) + bias.
 ///
 /// A support vector that several of them use is stored, and its kernel computed, once.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Stored", into = "Stored"))]
 pub struct DecisionFunctions {
     stored: Stored,
     frame: Frame,
@@ -27,7 +27,8 @@ pub struct DecisionFunctions {
     first_use: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Stored {
     kernel: Kernel,
     tolerance: f64,
@@ -35,7 +36,8 @@ struct Stored {
     functions: Vec<Function>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Function {
     /// Support vector and coefficient.
     terms: Vec<(usize, f64)>,
@@ -84,6 +86,23 @@ impl DecisionFunctions {
             .try_into()
     }
 
+    /// Puts them together again from what the accessors give. `functions` are as [`Self::iter`]'s.
+    pub fn from_parts(
+        kernel: Kernel,
+        tolerance: f64,
+        support_vectors: Matrix,
+        functions: impl IntoIterator<Item = (f64, Vec<(usize, f64)>)>,
+    ) -> Result<Self, Error> {
+        let functions =
+            functions.into_iter().map(|(bias, terms)| Function { terms, bias }).collect();
+        Stored { kernel, tolerance, support_vectors, functions }.try_into()
+    }
+
+    /// The most by which rounding may change a function's value.
+    pub fn tolerance(&self) -> f64 {
+        self.stored.tolerance
+    }
+
     /// The kernel.
     pub fn kernel(&self) -> Kernel {
         self.stored.kernel
@@ -108,7 +127,7 @@ impl DecisionFunctions {
     /// Runs on rayon's threads.
     pub fn map<R: Send>(
         &self,
-        samples: &Matrix,
+        samples: &AnyMatrix,
         read: impl Fn(&[f64]) -> R + Sync,
     ) -> Result<Vec<R>, Error> {
         self.map_at(Level::new(), samples, read)
@@ -117,7 +136,7 @@ impl DecisionFunctions {
     fn map_at<R: Send>(
         &self,
         level: Level,
-        samples: &Matrix,
+        samples: &AnyMatrix,
         read: impl Fn(&[f64]) -> R + Sync,
     ) -> Result<Vec<R>, Error> {
         let columns = self.support_vectors().columns();

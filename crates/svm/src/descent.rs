@@ -6,6 +6,8 @@
 //! 2. In a small problem, it runs SMO on all samples.
 //! 3. It runs SMO on a working set of the worst violators. What that changes in the other gradients
 //!    is one matrix product, which threads can share.
+//!
+//! Working sets and shrinking are from Joachims (Advances in Kernel Methods, 1999).
 
 use crate::dual::{self, Gap, Variable, those};
 use crate::lanes::Real;

@@ -2,12 +2,12 @@
 
 use cordscan_core::{Matrix, OutOfRange};
 use fearless_simd::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Block, Quad, Real, decay_m1, splat};
 
 /// The similarity K(x, y) of two samples, with LIBSVM's parameters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs, reason = "the formulas define the fields")]
 pub enum Kernel {
     /// RBF with γ = 1 / the sum of the features' variances, which is 1/d once they are standardised.

@@ -23,6 +23,8 @@
 //! while its rounding stays below the tolerance, and `f64` beyond that. No result depends on the
 //! number of threads or on the size of the cache.
 //!
+//! With the feature `nalgebra`, `Matrix::try_from(&x)` takes nalgebra's matrices and views.
+//!
 //! Rows are dense. For a linear kernel on very many rows or sparse features, a primal solver is the
 //! better tool.
 
@@ -42,7 +44,9 @@ mod rows;
 mod smo;
 mod solver;
 
-pub use cordscan_core::{Classifier, Dataset, Matrix, Scaling};
+#[cfg(feature = "nalgebra")]
+pub use cordscan_core::nalgebra;
+pub use cordscan_core::{AnyMatrix, Classifier, Dataset, Matrix, Scaling};
 pub use decision::DecisionFunctions;
 pub use error::Error;
 pub use gram::Gram;
@@ -50,3 +54,7 @@ pub use kernel::Kernel;
 pub use model::Model;
 pub use params::Params;
 pub use problem::{Member, Outcome, Problem, Samples, Solution, Stop};
+
+#[cfg(all(doctest, feature = "nalgebra"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

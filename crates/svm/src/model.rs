@@ -1,12 +1,12 @@
 //! A trained two-class machine.
 
-use cordscan_core::{Classifier, Dataset, Matrix};
-use serde::{Deserialize, Serialize};
+use cordscan_core::{AnyMatrix, Classifier, Dataset};
 
 use crate::{DecisionFunctions, Error, Member, Outcome, Params, Problem, Samples};
 
 /// A trained two-class machine. Its decision value is positive for the first of its classes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Model {
     classes: [String; 2],
     function: DecisionFunctions,
@@ -51,7 +51,7 @@ impl Model {
     }
 
     /// Each row's decision value: ±1 on the margins, and positive for the first class.
-    pub fn decision_values(&self, samples: &Matrix) -> Result<Vec<f64>, cordscan_core::Error> {
+    pub fn decision_values(&self, samples: &AnyMatrix) -> Result<Vec<f64>, cordscan_core::Error> {
         cordscan_core::Error::check_stored(self.function.count() == 1, "it needs one function")?;
         self.function.map(samples, |values| values[0])
     }
@@ -62,7 +62,7 @@ impl Classifier for Model {
         &self.classes
     }
 
-    fn predict_indices(&self, samples: &Matrix) -> Result<Vec<usize>, cordscan_core::Error> {
+    fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, cordscan_core::Error> {
         let values = self.decision_values(samples)?;
         Ok(values.into_iter().map(|value| usize::from(value <= 0.0)).collect())
     }

@@ -1,12 +1,12 @@
 //! The solver's settings.
 
 use cordscan_core::OutOfRange;
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Kernel};
 
 /// The solver's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Params {
     /// The price of a margin violation; higher fits the training rows more closely. Default: 1.
     pub c: f64,

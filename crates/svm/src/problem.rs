@@ -1,7 +1,6 @@
 //! What goes into the solver and what comes out.
 
 use cordscan_core::Matrix;
-use serde::{Deserialize, Serialize};
 
 use crate::{Gram, Kernel};
 
@@ -51,7 +50,8 @@ pub struct Solution {
 }
 
 /// How a solve went.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Outcome {
     /// Why it ended.
     pub stop: Stop,
@@ -64,7 +64,8 @@ pub struct Outcome {
 }
 
 /// Why a solve ended. Only a converged model is the SVM that the parameters define.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Stop {
     /// The KKT conditions hold to the tolerance.
     Converged,

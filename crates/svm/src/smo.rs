@@ -4,6 +4,8 @@
 //! may fall and promises the largest gain, (gᵢ − gⱼ)² / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ); and moves the two in
 //! opposite directions. That is two passes over the samples, as the gradient's update also finds
 //! the next `i`. Neither pass branches: a variable that can't move has ±∞ added to its gradient.
+//!
+//! The choice of pairs is from Fan, Chen and Lin (JMLR 6, 2005).
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;

@@ -26,7 +26,7 @@ fn belt(length_m: f64) -> Result<Recording> {
 
 pub fn inspect(track: &mut Track) -> Result<()> {
     let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
-    let build = ["build", "--release", "--package", "cordscan"];
+    let build = ["build", "--release", "--package", "cordscan-cli"];
     complete(Command::new(cargo).args(build).current_dir(crate::root()))?;
     let cordscan = std::env::current_exe()?.with_file_name("cordscan");
 

@@ -8,7 +8,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::race::Lap;
+/// One run of one side.
+pub struct Lap {
+    pub seconds: f64,
+    pub answer: Vec<f64>,
+}
 
 pub struct Python {
     worker: Child,

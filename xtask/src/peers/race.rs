@@ -7,17 +7,12 @@ use anyhow::{Result, ensure};
 use cordscan_signal::median;
 use serde_json::Value;
 
+pub use super::python::Lap;
 use super::python::Python;
 use crate::print;
 
 /// The pause before each run. The threads of OpenBLAS and oneTBB spin for a while after their work.
 const REST: Duration = Duration::from_millis(200);
-
-/// One run of one side.
-pub struct Lap {
-    pub seconds: f64,
-    pub answer: Vec<f64>,
-}
 
 /// What some work took, and its result.
 pub fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(f64, T), E> {

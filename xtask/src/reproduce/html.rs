@@ -4,7 +4,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::plot::{self, Plot};
-use super::{INTRODUCTION, Report};
+use super::report::{INTRODUCTION, Report};
 use crate::results::{Cell, Section, Verdict};
 
 #[derive(Template)]

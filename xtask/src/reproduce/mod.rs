@@ -2,6 +2,7 @@
 
 mod html;
 mod plot;
+mod report;
 mod text;
 
 use std::panic::resume_unwind;
@@ -12,8 +13,8 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use serde::Serialize;
 
+use self::report::Report;
 use crate::experiments::{EXPERIMENTS, Experiment, Inputs};
 use crate::print;
 use crate::results::Section;
@@ -41,20 +42,6 @@ pub struct Args {
     #[arg(long, conflicts_with = "only")]
     write_docs: bool,
 }
-
-/// Everything that one run found.
-#[derive(Serialize)]
-struct Report {
-    seed: u64,
-    /// What the times were measured on.
-    machine: String,
-    sections: Vec<Section>,
-}
-
-const INTRODUCTION: &str = "The belt paper is Mao et al., Applied Sciences 8(12) 2574, 2018. The rope \
-    paper is Shock and Vibration, article 4168209; our copy lacks its formulas and tables, so its \
-    settings are our reading of its prose. Accuracies are in percent. A figure with ± is a mean and \
-    the standard deviation of the runs. Each verdict is computed by the rule in its section.";
 
 /// Runs the task.
 pub fn run(args: &Args) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The results as text, for the terminal and for the docs.
 
-use super::{INTRODUCTION, Report};
+use super::report::{INTRODUCTION, Report};
 use crate::results::{Section, Table};
 
 const WIDTH: usize = 100;

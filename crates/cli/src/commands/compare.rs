@@ -1,79 +1,45 @@
 //! `cordscan compare`.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use cordscan_inspect::{Compare, Error, Offset, Status};
+use anyhow::{Context, Result, ensure};
+use cordscan::{Compare, Offset, Outputs, Report, quantity};
 
-use super::{Exit, Judging};
-use crate::input::Input;
-use crate::report::ComparisonReport;
-use crate::{args, changes, output, splices, units};
+use super::batch;
+use crate::args;
+use crate::exit::Exit;
+use crate::terminal::{self, Progress};
 
 pub fn run(args: &args::Compare) -> Result<Exit> {
-    let paths = [&args.base, &args.new];
-    let judging = Judging::load(&args.judge, &args.read, paths, &args.report)?;
-    let open = |path: &std::path::PathBuf, order: &[String]| {
-        ensure!(
-            path != "-" && (path.is_file() || !path.exists()),
-            "{}: compare reads each run twice, so it needs a file",
-            path.display()
-        );
-        let input =
-            Input::open(path, &args.read, order).with_context(|| path.display().to_string())?;
-        input.announce();
-        judging.check_axis(&input).map(|()| input)
-    };
-    let base = open(&args.base, judging.order())?;
-    let new = open(&args.new, &base.channels)?;
+    let (paths, reading) = ([&args.base, &args.new], args.read.reading());
+    let mut outputs = Outputs::new(args.judge.files().chain(paths), args.replace.force);
+    let report = args.report.as_ref().map(|path| outputs.claim(path, Report::KIND)).transpose()?;
+    let judging = args.judge.open(&reading)?;
+    for path in paths {
+        let is_stream = path == "-" || (path.exists() && !path.is_file());
+        ensure!(!is_stream, "{}: compare reads each run twice, so it needs a file", path.display());
+    }
+    let (mut base, mut new) =
+        (batch::open(&args.base, &reading)?, batch::open(&args.new, &reading)?);
 
-    let distance = |text: &String| {
-        units::offset(text, new.unit()).map_err(|cause| anyhow!("--offset: {cause}"))
-    };
-    let offset = args
-        .offset
-        .as_ref()
-        .map(distance)
-        .transpose()?
+    let distance =
+        args.offset.as_ref().map(|text| quantity::offset(text, new.origin().axis.unit()));
+    let offset = distance
+        .transpose()
+        .context("--offset")?
         .map(|distance| Offset { distance, reversed: args.reversed });
-    let settings = Compare { looped: args.judge.looped, offset };
-    let comparison = settings.run(&base, &new, judging.model()).map_err(|error| match error {
-        Error::InRecording { index, source } => {
-            anyhow::Error::from(*source).context(paths[index].display().to_string())
-        }
-        Error::NoMatch { .. } => {
-            anyhow!("{error}. If they are of one asset, say how they line up with --offset")
-        }
-        Error::Ambiguous(_) if !settings.looped => anyhow!(
-            "{error}. Choose with --offset (and --reversed) or, if the asset is a loop, give --loop"
-        ),
-        Error::Ambiguous(_) => anyhow!("{error}. Choose with --offset (and --reversed)"),
-        other => other.into(),
-    })?;
+    let progress = Progress::watching([&mut base, &mut new]);
+    let compared = Compare { judge: judging.judge(), offset }.run(base, new)?;
+    drop(progress);
 
-    let verdicts = judging.judge(&comparison.new, &comparison.splices, comparison.loop_length)?;
-    let mut result = changes::to_json(&comparison, [&base, &new]);
-    let mut tables = vec![changes::table(&result), splices::table(&comparison.splices, true)];
-    tables.extend(changes::unassessed(&result));
-    if let Some(verdicts) = &verdicts {
-        result["rules"] = verdicts.to_json();
-        tables.push(verdicts.table());
+    if let Some(report) = report {
+        Report::of_comparison(&compared)?.save(report.clone())?;
+        terminal::wrote(&report.path);
     }
-    if let Some(path) = &args.report {
-        ComparisonReport {
-            inputs: [&base, &new],
-            judging: &judging,
-            comparison: &comparison,
-            tables: &tables,
-        }
-        .write(path)?;
-    }
-    let counts = Status::ALL.map(|status| {
-        format!("{} {}", changes::count(&comparison, status), status.name().replace('_', " "))
-    });
-    let heading = format!("{}.\n{}", counts.join(", "), changes::summary(&comparison, new.unit()));
-    output::unless_closed(if args.json {
-        output::say_json(&result)
+    terminal::unless_closed(if args.json {
+        terminal::say_json(&compared)
     } else {
-        output::say(output::with_tables(heading, &tables))
+        let counts = compared.counts().map(|(status, count)| format!("{count} {status}"));
+        let heading = format!("{}.\n{}", counts.join(", "), compared.summary());
+        terminal::say(terminal::with_tables(heading, &compared.tables()))
     })?;
-    Ok(Exit::after(verdicts.as_ref()))
+    Ok(Exit::after(compared.standing()))
 }

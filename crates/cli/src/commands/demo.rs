@@ -1,14 +1,15 @@
 //! `cordscan demo`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use cordscan::{FileKind, FindingsFile, Model, Output, Outputs, Report, Simulation};
 
-use super::{compare, inspect, simulate, train};
-use crate::args::{Asset, Compare, Inspect, Judge, Learn, Simulate};
-use crate::output;
+use super::{compare, inspect, learn, simulate};
+use crate::args::{Asset, Compare, Inspect, Judge, Learn, Replace, Simulate};
+use crate::terminal;
 
-pub fn run(asset: Asset, folder: &Path) -> Result<()> {
+pub fn run(asset: Asset, folder: &Path, replace: Replace) -> Result<()> {
     std::fs::create_dir_all(folder)
         .with_context(|| format!("can't create {}", folder.display()))?;
     let (name, short, example) = match asset {
@@ -16,38 +17,65 @@ pub fn run(asset: Asset, folder: &Path) -> Result<()> {
         Asset::Rope => ("rope", 25.0, include_str!("../../assets/rope-rules.toml")),
     };
     let path = |file: &str| folder.join(format!("simulated-{name}{file}"));
-    let record = |file: &str, seed, length, later| -> Result<PathBuf> {
-        simulate::run(&Simulate { asset, out: path(file), seed, length, later })
-            .map(|()| path(file))
-    };
-    let [model, rules, report, changes] =
-        [".model", "-rules.toml", "-report.html", "-changes.html"].map(path);
+    let runs = [
+        ("-1.csv", 1, None, false),
+        ("-2.csv", 2, None, false),
+        ("-3.csv", 3, Some(short), false),
+        ("-3-later.csv", 3, Some(short), true),
+    ]
+    .map(|(file, seed, length, later)| Simulate {
+        asset,
+        out: path(file),
+        seed,
+        length,
+        later,
+        replace,
+    });
+    let [model, rules, findings, report, changes] =
+        [".model", "-rules.toml", "-findings.csv", "-report.html", "-changes.html"].map(path);
 
-    let files = vec![record("-1.csv", 1, None, false)?, record("-2.csv", 2, None, false)?];
-    train::run(&Learn { files, ..Learn::default() }, &model)?;
-    let base = record("-3.csv", 3, Some(short), false)?;
+    let mut outputs = Outputs::new([&rules], replace.force);
+    for run in &runs {
+        Simulation::claim(&mut outputs, &run.out)?;
+    }
+    for (path, kind) in [
+        (&model, Model::KIND),
+        (&findings, FindingsFile::KIND),
+        (&report, Report::KIND),
+        (&changes, Report::KIND),
+    ] {
+        outputs.claim(path, kind)?;
+    }
+
+    runs.iter().try_for_each(simulate::run)?;
+    let [first, second, base, new] = runs.map(|run| run.out);
+    learn::train(&Learn { files: vec![first, second], ..Learn::default() }, &model, replace)?;
     inspect::run(&Inspect {
         recordings: vec![base.clone()],
         judge: Judge { model: Some(model.clone()), ..Judge::default() },
-        findings: Some(path("-findings.csv")),
+        findings: Some(findings),
         report: Some(report.clone()),
+        replace,
         ..Inspect::default()
     })?;
 
     // The user may have made the example their own.
     if !rules.exists() {
-        output::write_file(&rules, |file| Ok(file.write_all(example.as_bytes())?))?;
+        Output::from(&rules)
+            .write(FileKind::OTHER, |file| Ok(file.write_all(example.as_bytes())?))?;
+        terminal::wrote(&rules);
     }
+    let judge = Judge { model: Some(model), rules: Some(rules), looped: false };
     compare::run(&Compare {
         base,
-        new: record("-3-later.csv", 3, Some(short), true)?,
-        judge: Judge { model: Some(model), rules: Some(rules), looped: false },
+        new,
+        judge,
         report: Some(changes.clone()),
+        replace,
         ..Compare::default()
     })?;
-    output::say(format_args!(
-        "All of this is simulated. Open {} and {} in a browser.",
-        report.display(),
-        changes.display()
-    ))
+    let (report, changes) = (report.display(), changes.display());
+    Ok(terminal::say(format_args!(
+        "All of this is simulated. Open {report} and {changes} in a browser."
+    ))?)
 }

@@ -1,12 +1,15 @@
 //! Huang's I-ELM, CI-ELM and EI-ELM, which fit one node at a time to the residual.
+//!
+//! They are from Huang, Chen and Siew (IEEE Transactions on Neural Networks 17, 2006), and Huang
+//! and Chen (Neurocomputing 70, 2007, and 71, 2008).
 
 use cordscan_core::argmax;
 use faer::{ColRef, Mat, Row};
 
 use super::record::Record;
 use crate::design::Design;
+use crate::fixed::Fitted;
 use crate::hidden::NodeStream;
-use crate::model::Fitted;
 
 pub(super) fn grow(
     design: &Design,

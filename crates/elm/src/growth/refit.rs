@@ -1,4 +1,6 @@
 //! I-ELM 1 and I-ELM 2, which solve afresh at every size.
+//!
+//! They are the rope paper's baselines (Shock and Vibration, article 4168209).
 
 use std::ops::Range;
 
@@ -6,8 +8,8 @@ use faer::Mat;
 
 use super::record::Record;
 use crate::design::Design;
+use crate::fixed::Fitted;
 use crate::hidden::NodeStream;
-use crate::model::Fitted;
 use crate::solve::LeastSquares;
 use crate::{Error, Measure, Solver};
 

@@ -1,10 +1,13 @@
 //! EM-ELM and VSI-ELM, which move along one stream of nodes and update one factorisation.
+//!
+//! EM-ELM is from Feng, Huang, Lin and Gay (IEEE Transactions on Neural Networks 20, 2009), and
+//! VSI-ELM from the rope paper (Shock and Vibration, article 4168209).
 
 use super::factor::Factor;
 use super::record::Record;
 use crate::design::Design;
+use crate::fixed::Fitted;
 use crate::hidden::{Hidden, NodeStream};
-use crate::model::Fitted;
 
 pub(super) fn in_groups(
     design: &Design,

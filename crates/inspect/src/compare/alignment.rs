@@ -2,18 +2,17 @@
 //!
 //! On a loop they line up once for each revolution by which one can be moved along the other.
 
-use super::chains::{self, Chain};
-use super::map::{BASE, Map, NEW};
+use super::map::{BASE, DISTANCE_ERROR, Map, NEW};
+use super::matching::{self, Matching};
 use super::run::Run;
-use super::{Compare, DISTANCE_ERROR, Offset};
-use crate::Error;
-use crate::ranges::{span, union};
+use crate::place::{span, union};
+use crate::{Error, Offset};
 
-/// By how much a chain's score must pass what the best of all false ones would reach.
-const CERTAINTY: f64 = 5.0;
+/// By how much a matching's score must pass what the best of all false ones would reach.
+const SCORE_MARGIN: f64 = 5.0;
 /// A rival this close to the best score can't be told from it.
 const TIE: f64 = 7.0;
-/// What a short chain must score to join the ends of a loop.
+/// What a short matching must score to join the ends of a loop.
 const SEAM_SCORE: f64 = 4.0;
 /// A pattern of fewer findings that repeats is more likely a row of splices than a whole loop.
 const LEAST_PER_LOOP: f64 = 2.5;
@@ -27,21 +26,25 @@ pub(super) struct Alignment {
     pub loop_length: Option<f64>,
 }
 
-pub(super) fn align(runs: &[Run; 2], settings: &Compare) -> Result<Alignment, Error> {
-    let (chains, counts) = chains::all(&runs[BASE], &runs[NEW]);
-    let enough = (2.0 * (counts[BASE] * counts[NEW]) as f64).ln() + CERTAINTY;
+pub(super) fn align(
+    runs: &[Run; 2],
+    looped: bool,
+    offset: Option<Offset>,
+) -> Result<Alignment, Error> {
+    let (matchings, counts) = matching::all(&runs[BASE], &runs[NEW]);
+    let enough = (2.0 * (counts[BASE] * counts[NEW]) as f64).ln() + SCORE_MARGIN;
     let spacing = span(&runs[BASE].covered) / counts[BASE].max(1) as f64;
-    let best = match settings.offset {
+    let best = match offset {
         None => {
-            let convincing = |best: &&Chain| {
+            let convincing = |best: &&Matching| {
                 best.score >= enough && 4 * best.len() >= counts[BASE].min(counts[NEW])
             };
             let findings = runs.each_ref().map(|run| run.inspection.findings.len());
-            chains.first().filter(convincing).ok_or(Error::NoMatch { findings })?
+            matchings.first().filter(convincing).ok_or(Error::NoMatch { findings })?
         }
         Some(offset) => {
             let given = offset.map(runs);
-            match chains.iter().find(|chain| agrees(&chain.map, &given, runs, spacing)) {
+            match matchings.iter().find(|matching| agrees(&matching.map, &given, runs, spacing)) {
                 Some(best) => best,
                 None => return without_pairs(given, runs),
             }
@@ -49,42 +52,44 @@ pub(super) fn align(runs: &[Run; 2], settings: &Compare) -> Result<Alignment, Er
     };
 
     // A rival is as sure, or explains its own overlap as well.
-    let is_rival = |chain: &&Chain| {
+    let is_rival = |matching: &&Matching| {
         let as_clean = |slack: f64| {
-            chain.misses as f64
-                <= (best.misses as f64 / best.len() as f64 + slack) * chain.len() as f64
+            matching.misses as f64
+                <= (best.misses as f64 / best.len() as f64 + slack) * matching.len() as f64
         };
-        let clean = as_clean(if settings.looped { 0.15 } else { 0.0 });
-        !std::ptr::eq(*chain, best)
-            && chain.score >= enough
-            && (clean || chain.score >= best.score - TIE)
+        let clean = as_clean(if looped { 0.15 } else { 0.0 });
+        !std::ptr::eq(*matching, best)
+            && matching.score >= enough
+            && (clean || matching.score >= best.score - TIE)
     };
-    let mut rivals: Vec<&Chain> = chains.iter().filter(is_rival).collect();
-    let mut loop_length = settings.looped.then(|| revolution(best, &rivals, spacing)).flatten();
+    let mut rivals: Vec<&Matching> = matchings.iter().filter(is_rival).collect();
+    let mut loop_length = looped.then(|| revolution(best, &rivals, spacing)).flatten();
     if let (Some(rival), None) = (rivals.first(), loop_length) {
-        if settings.offset.is_none() {
-            return Err(Error::Ambiguous([best, rival].map(|chain| Offset::of(&chain.map, runs))));
+        if offset.is_none() {
+            return Err(Error::Ambiguous(
+                [best, rival].map(|matching| Offset::of(&matching.map, runs)),
+            ));
         }
         rivals.clear();
     }
-    if settings.looped {
-        // Chains too short to stand alone count where they are a revolution from those that do.
+    if looped {
+        // Matchings too short to stand alone count where they are a revolution from those that do.
         let short =
-            chains.iter().filter(|it| it.map.sign == best.map.sign && 4 * it.misses <= it.len());
+            matchings.iter().filter(|it| it.map.sign == best.map.sign && 4 * it.misses <= it.len());
         if let (None, Some(seam)) =
             (loop_length, short.clone().find(|it| joins_the_ends(runs, best, it)))
         {
             loop_length = Some(best.map.apart(&seam.map, BASE).0);
             rivals.push(seam);
         }
-        for chain in short.filter(|it| it.len() > 1) {
+        for matching in short.filter(|it| it.len() > 1) {
             let steps =
-                rivals.iter().chain([&best]).map(|other| other.map.apart(&chain.map, BASE).0);
+                rivals.iter().chain([&best]).map(|other| other.map.apart(&matching.map, BASE).0);
             let nearest = steps.fold(f64::INFINITY, f64::min);
             rivals.extend(
                 loop_length
                     .filter(|length| (nearest / length - 1.0).abs() < DISTANCE_ERROR)
-                    .map(|_| chain),
+                    .map(|_| matching),
             );
         }
     }
@@ -99,7 +104,7 @@ fn agrees(map: &Map, given: &Map, runs: &[Run; 2], spacing: f64) -> bool {
     map.sign == given.sign && off.abs() <= guessed + 2.0 * DISTANCE_ERROR * map.distance(start)
 }
 
-/// An offset that no finding bears out is taken on trust, unless some should have.
+/// An offset that no finding bears out is taken as given, unless some should have.
 fn without_pairs(given: Map, runs: &[Run; 2]) -> Result<Alignment, Error> {
     let (base, overlap) = (&runs[BASE], given.range_across(NEW, &runs[NEW].covered));
     let lost = base.inspection.findings.iter().filter(|it| overlap.contains(&it.place.along.start));
@@ -111,8 +116,8 @@ fn without_pairs(given: Map, runs: &[Run; 2]) -> Result<Alignment, Error> {
 }
 
 /// The loop's length, if the rivals are whole revolutions from each other.
-fn revolution(best: &Chain, rivals: &[&Chain], spacing: f64) -> Option<f64> {
-    let mut maps: Vec<&Map> = rivals.iter().chain([&best]).map(|chain| &chain.map).collect();
+fn revolution(best: &Matching, rivals: &[&Matching], spacing: f64) -> Option<f64> {
+    let mut maps: Vec<&Map> = rivals.iter().chain([&best]).map(|matching| &matching.map).collect();
     maps.sort_by(|a, b| a.offset().total_cmp(&b.offset()));
     let steps: Vec<f64> = maps.windows(2).map(|pair| pair[0].apart(pair[1], BASE).0).collect();
     let length = steps.iter().copied().reduce(f64::min)?;
@@ -123,20 +128,20 @@ fn revolution(best: &Chain, rivals: &[&Chain], spacing: f64) -> Option<f64> {
         .then_some(length)
 }
 
-/// Whether a chain pairs what the best leaves over at the runs' ends.
-fn joins_the_ends(runs: &[Run; 2], best: &Chain, chain: &Chain) -> bool {
+/// Whether a matching pairs what the best leaves over at the runs' ends.
+fn joins_the_ends(runs: &[Run; 2], best: &Matching, matching: &Matching) -> bool {
     let fits = |run: usize| {
         let ((length, distance), covered) =
-            (best.map.apart(&chain.map, run), span(&runs[run].covered));
+            (best.map.apart(&matching.map, run), span(&runs[run].covered));
         let one_revolution = (length - covered).abs() <= 2.0 * DISTANCE_ERROR * distance;
-        (one_revolution && (chain.gain - best.gain).abs() < 0.5)
-            || (chain.score >= SEAM_SCORE && length > 0.8 * covered)
+        (one_revolution && (matching.gain - best.gain).abs() < 0.5)
+            || (matching.score >= SEAM_SCORE && length > 0.8 * covered)
     };
     fits(BASE) || fits(NEW)
 }
 
 /// The best map; its neighbours, which tie the revolutions together; and those that reach farther.
-fn needed(runs: &[Run; 2], best: &Chain, rivals: Vec<&Chain>, loop_length: f64) -> Vec<Map> {
+fn needed(runs: &[Run; 2], best: &Matching, rivals: Vec<&Matching>, loop_length: f64) -> Vec<Map> {
     let reach = |map: &Map| {
         [BASE, NEW].map(|run| {
             let (other, own) =

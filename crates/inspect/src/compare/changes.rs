@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::elongation::{self, Pin};
-use super::growth::{Sizes, Yardstick};
-use super::map::{BASE, Map, NEW};
+use super::elongation::{self, TiePoint};
+use super::growth::{GainCalibration, Sizes};
+use super::map::{BASE, DISTANCE_ERROR, Map, NEW};
+use super::result::{Change, Remark, Sighting, Status};
 use super::run::Run;
 use super::signals::Signals;
 use super::sites::{self, Site};
 use super::windows::Window;
-use super::{Change, DISTANCE_ERROR, Remark, Sighting, Status};
-use crate::ranges::{middle, span};
+use crate::place::{middle, span};
 use crate::{AfterSplice, Elongation, Splice};
 
 /// A signal that one run didn't report is still there, if it has this share of the other's size.
@@ -20,7 +20,7 @@ const LEAST_ELONGATION_M: f64 = 0.01;
 
 type Seen = ([Window; 2], Signals);
 
-pub(super) struct Evidence<'a> {
+pub(super) struct Measurements<'a> {
     runs: &'a [Run<'a>; 2],
     sites: &'a [Site],
     /// These have an entry for each site.
@@ -29,10 +29,12 @@ pub(super) struct Evidence<'a> {
     elongations: Vec<Option<Elongation>>,
     /// The site that stands for its place on the loop.
     chosen: Vec<usize>,
-    pub yardstick: Yardstick,
+    pub calibration: GainCalibration,
+    /// The new run's, against the base run's.
+    pub gain: f64,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> Measurements<'a> {
     pub fn new(
         runs: &'a [Run; 2],
         maps: &[Map],
@@ -62,19 +64,20 @@ impl<'a> Evidence<'a> {
         let chosen: Vec<usize> = places.iter().map(|&place| best[place]).collect();
 
         let pairs = (0..sites.len()).filter(|&at| chosen[at] == at && sites[at].is_paired());
-        let yardstick =
-            Yardstick::new(&Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())), noise);
-        let mut evidence = Self {
+        let calibration =
+            GainCalibration::new(&Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())), noise);
+        let mut measured = Self {
             runs,
             sites,
             seen,
             sizes,
             elongations: vec![None; sites.len()],
             chosen,
-            yardstick,
+            gain: calibration.gain(),
+            calibration,
         };
-        maps.iter().enumerate().for_each(|(index, map)| evidence.measure_splices(index, map));
-        evidence
+        maps.iter().enumerate().for_each(|(index, map)| measured.measure_splices(index, map));
+        measured
     }
 
     fn is_splice(&self, site: usize) -> bool {
@@ -84,21 +87,21 @@ impl<'a> Evidence<'a> {
     }
 
     fn measure_splices(&mut self, index: usize, map: &Map) {
-        let pins = |at: usize| {
+        let ties = |at: usize| {
             let ([base, new], signals) = self.seen[at].as_ref()?;
-            let pins = signals.ends()?.map(|shift| Pin {
+            let ties = signals.ends?.map(|shift| TiePoint {
                 at: base.start + shift.at * base.cell,
                 lead: map.sign * new.start - base.start + shift.by * base.cell,
                 error: shift.error * base.cell,
             });
-            Some((at, pins))
+            Some((at, ties))
         };
         let own = (0..self.sites.len())
             .filter(|&at| self.sites[at].map == Some(index) && self.sites[at].is_paired());
-        let (sites, pins): (Vec<usize>, Vec<[Pin; 2]>) = own.filter_map(pins).unzip();
+        let (sites, ties): (Vec<usize>, Vec<[TiePoint; 2]>) = own.filter_map(ties).unzip();
         for (place, site) in sites.into_iter().enumerate() {
             self.elongations[site] =
-                self.is_splice(site).then(|| elongation::of(&pins, place)).flatten();
+                self.is_splice(site).then(|| elongation::of(&ties, place)).flatten();
         }
     }
 
@@ -164,8 +167,7 @@ impl<'a> Evidence<'a> {
         };
         let mut waveforms =
             self.seen[index].as_ref().map(|(_, signals)| signals.waveforms()).unwrap_or_default();
-        let gain = self.yardstick.gain();
-        waveforms[NEW].iter_mut().for_each(|value| *value /= gain);
+        waveforms[NEW].iter_mut().for_each(|value| *value /= self.gain);
         Change {
             status,
             remark,
@@ -190,7 +192,7 @@ impl<'a> Evidence<'a> {
                 None,
             );
         };
-        let growth = self.yardstick.growth(sizes);
+        let growth = self.calibration.growth(sizes);
         let reach =
             3 + ((site.slack + DISTANCE_ERROR * span(&site.along[BASE])) / window.cell) as usize;
         if site.findings[BASE].is_empty() && !(growth <= FAINT.recip() && signals.are_alike(reach))
@@ -200,14 +202,12 @@ impl<'a> Evidence<'a> {
             return (Status::NotFound, None, None);
         }
         let longer = |it: Elongation| it.metres >= LEAST_ELONGATION_M.max(2.0 * it.uncertainty_m);
-        let (status, remark) = match self.yardstick.judge(sizes) {
+        let (status, remark) = match self.calibration.judge(growth, sizes) {
             _ if self.elongations[index].is_some_and(longer) => {
                 (Status::Grown, Some(Remark::Longer))
             }
             Status::Grown => (Status::Grown, None),
-            _ if signals.has_new_part(self.yardstick.gain()) => {
-                (Status::Grown, Some(Remark::NewPart))
-            }
+            _ if signals.has_new_part(self.gain) => (Status::Grown, Some(Remark::NewPart)),
             status => (status, (status == Status::NotAssessed).then_some(Remark::TooNoisy)),
         };
         (status, remark, Some(growth))

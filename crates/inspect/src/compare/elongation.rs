@@ -3,10 +3,9 @@
 //! Its two ends are followed from run to run. A distance error of 2% would pass for 30 mm, so the
 //! stretch between the findings around it, where the belt is as it was, is taken off.
 
-use faer::Mat;
-use faer::linalg::solvers::SolveLstsq;
+use nalgebra::{DMatrix, DVector};
 
-use super::DISTANCE_ERROR;
+use super::map::DISTANCE_ERROR;
 use crate::Elongation;
 
 /// The gaps between findings, on either side, that show the local stretch.
@@ -14,13 +13,13 @@ const GAPS: usize = 4;
 
 /// A place in the base run, the new run's lead on it there, and that lead's standard deviation.
 #[derive(Clone, Copy)]
-pub(super) struct Pin {
+pub(super) struct TiePoint {
     pub at: f64,
     pub lead: f64,
     pub error: f64,
 }
 
-/// The stretch between two pins.
+/// The stretch between two tie points.
 #[derive(Clone, Copy)]
 struct Gap {
     middle: f64,
@@ -30,7 +29,7 @@ struct Gap {
 }
 
 impl Gap {
-    fn between(from: Pin, to: Pin) -> Self {
+    fn between(from: TiePoint, to: TiePoint) -> Self {
         let length = to.at - from.at;
         let (stretch, error) =
             ((to.lead - from.lead) / length, from.error.hypot(to.error) / length);
@@ -38,8 +37,8 @@ impl Gap {
     }
 }
 
-/// `sites` are the first and last pin of each site, in order; `splice` is one of them.
-pub(super) fn of(sites: &[[Pin; 2]], splice: usize) -> Option<Elongation> {
+/// `sites` are the first and last tie point of each site, in order; `splice` is one of them.
+pub(super) fn of(sites: &[[TiePoint; 2]], splice: usize) -> Option<Elongation> {
     let own =
         Some(Gap::between(sites[splice][0], sites[splice][1])).filter(|own| own.length > 0.0)?;
     let gap = |after: usize| Gap::between(sites[after][1], sites[after + 1][0]);
@@ -54,10 +53,10 @@ pub(super) fn of(sites: &[[Pin; 2]], splice: usize) -> Option<Elongation> {
             .collect()
     };
     let gaps = Some(gaps(1)).filter(|gaps| gaps.len() >= 3).unwrap_or_else(|| gaps(0));
-    let (stretch, doubt) = local_stretch(&gaps, own.middle);
+    let (stretch, deviation) = local_stretch(&gaps, own.middle);
     Some(Elongation {
         metres: own.length * (own.stretch - stretch) / (1.0 + stretch),
-        uncertainty_m: 2.0 * own.length * own.error.hypot(doubt),
+        uncertainty_m: 2.0 * own.length * own.error.hypot(deviation),
     })
 }
 
@@ -76,14 +75,15 @@ fn local_stretch(gaps: &[Gap], at: f64) -> (f64, f64) {
         let kept: Vec<&Gap> = (0..count).filter(|&k| k != left_out).map(|k| &gaps[k]).collect();
         let x = |row: usize| (kept[row].middle - at) / (nearest + gaps[0].length);
         let weight = |row: usize| 1.0 / (1.0 + x(row).powi(2));
-        let powers =
-            Mat::from_fn(kept.len(), terms, |row, power| weight(row) * x(row).powi(power as i32));
-        powers
-            .qr()
-            .solve_lstsq(Mat::from_fn(kept.len(), 1, |row, _| weight(row) * kept[row].stretch))
-            [(0, 0)]
+        let powers = DMatrix::from_fn(kept.len(), terms, |row, power| {
+            weight(row) * x(row).powi(power as i32)
+        });
+        let stretches = DVector::from_fn(kept.len(), |row, _| weight(row) * kept[row].stretch);
+        let (q, r) = powers.qr().unpack();
+        r.solve_upper_triangular(&q.tr_mul(&stretches))
+            .map_or(f64::NAN, |coefficients| coefficients[0])
     };
-    // The jackknife shows the scatter, and one term fewer what the polynomial may miss.
+    // The jackknife (Quenouille, Biometrika 43, 1956) shows the scatter, and one term fewer what the polynomial may miss.
     let stretch = fit(count, terms);
     let scatter: f64 = (0..count).map(|left_out| (fit(left_out, terms) - stretch).powi(2)).sum();
     let form = (fit(count, (terms - 1).max(1)) - stretch) / 2.0;

@@ -5,8 +5,8 @@
 
 use cordscan_signal::median;
 
-use super::Status;
 use super::map::{BASE, NEW};
+use super::result::Status;
 
 /// Less growth than this is never reported.
 const LEAST_GROWTH: f64 = 1.22;
@@ -39,7 +39,7 @@ impl Sizes {
     }
 }
 
-pub(super) struct Yardstick {
+pub(super) struct GainCalibration {
     /// Each channel's gain in the new run, against the base run.
     gains: Vec<f64>,
     scatter: f64,
@@ -49,7 +49,7 @@ pub(super) struct Yardstick {
     pub noise_ratio: f64,
 }
 
-impl Yardstick {
+impl GainCalibration {
     /// `noise` is each run's in each channel.
     pub fn new(pairs: &[&Sizes], noise: [&[f64]; 2]) -> Self {
         let mut by_noise: Vec<f64> =
@@ -138,8 +138,9 @@ impl Yardstick {
         (new / base).sqrt().clamp(0.01, 100.0)
     }
 
-    pub fn judge(&self, sizes: &Sizes) -> Status {
-        let (growth, deviation) = (self.growth(sizes), self.scatter.hypot(sizes.noise()));
+    /// `growth` is that of these sizes.
+    pub fn judge(&self, growth: f64, sizes: &Sizes) -> Status {
+        let deviation = self.scatter.hypot(sizes.noise());
         if growth >= LEAST_GROWTH && growth.ln() >= DEVIATIONS * deviation {
             Status::Grown
         } else if growth >= MUCH_GROWTH {

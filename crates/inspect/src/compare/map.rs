@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::DISTANCE_ERROR;
+/// The share by which a distance may differ between two runs.
+pub(super) const DISTANCE_ERROR: f64 = 0.02;
 
 /// The indices of the two runs.
 pub(super) const BASE: usize = 0;
@@ -19,7 +20,8 @@ pub(super) struct Map {
 
 impl Map {
     /// Near anchors that are each uncertain by some distance. A blurred one, such as a patch that
-    /// came in other parts in each run, gives way to its neighbours. This is Kalman's smoother.
+    /// came in other parts in each run, gives way to its neighbours. This is the Kalman smoother
+    /// of Rauch, Tung and Striebel (AIAA Journal 3, 1965).
     pub fn through(sign: f64, measured: &[([f64; 2], f64)]) -> Self {
         let drift = |at: usize| {
             (DISTANCE_ERROR * (measured[at].0[BASE] - measured[at - 1].0[BASE])).powi(2)
@@ -28,10 +30,10 @@ impl Map {
         let mut leads: Vec<(f64, f64)> =
             measured.iter().map(|([base, new], blur)| (new - base, blur * blur)).collect();
         for at in 1..leads.len() {
-            let ((own, variance), (before, doubt)) =
+            let ((own, variance), (before, predicted)) =
                 (leads[at], (leads[at - 1].0, leads[at - 1].1 + drift(at)));
-            let trust = doubt / (doubt + variance);
-            leads[at] = (before + trust * (own - before), trust * variance);
+            let gain = predicted / (predicted + variance);
+            leads[at] = (before + gain * (own - before), gain * variance);
         }
         for at in (1..leads.len()).rev() {
             let (lead, variance) = leads[at - 1];

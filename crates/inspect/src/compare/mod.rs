@@ -4,31 +4,26 @@
 //! are compared at every place where either has a finding.
 
 mod alignment;
-mod chains;
 mod changes;
 mod elongation;
 mod growth;
 mod map;
+mod matching;
 mod result;
 mod run;
 mod signals;
 mod sites;
 mod windows;
 
-use std::fmt;
-
 use cordscan_core::OutOfRange;
 
 use self::alignment::Alignment;
-use self::changes::Evidence;
+use self::changes::Measurements;
 use self::map::{BASE, NEW};
 pub use self::result::{Change, Comparison, Outline, Remark, Sighting, Status};
 use self::run::Run;
 use self::signals::Signals;
-use crate::{Error, Model, Recording, inspect};
-
-/// The share by which a distance may differ between two runs.
-const DISTANCE_ERROR: f64 = 0.02;
+use crate::{Error, Model, Offset, Recording, inspect};
 
 /// How to compare two runs.
 ///
@@ -61,26 +56,6 @@ pub struct Compare {
     pub offset: Option<Offset>,
 }
 
-/// A place x in the new run is at `distance` + x in the base run or, if `reversed`, at `distance` − x.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Offset {
-    /// In the axis's unit.
-    pub distance: f64,
-    /// Whether the runs' coordinates go opposite ways.
-    pub reversed: bool,
-}
-
-impl fmt::Display for Offset {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "an offset of {:.2}{}",
-            self.distance,
-            if self.reversed { ", reversed" } else { "" }
-        )
-    }
-}
-
 impl Compare {
     /// Compares an earlier run with a later one by the same instrument. Each is read twice.
     ///
@@ -106,7 +81,7 @@ impl Compare {
         let inspections =
             [inspect(base, model).map_err(about(BASE))?, inspect(new, model).map_err(about(NEW))?];
         let runs = inspections.each_ref().map(|inspection| Run::new(inspection, layout.channels));
-        let Alignment { maps, loop_length } = alignment::align(&runs, self)?;
+        let Alignment { maps, loop_length } = alignment::align(&runs, self.looped, self.offset)?;
 
         let sites = sites::all(&runs, &maps);
         let windows: Vec<_> = sites.iter().map(|site| site.windows(&runs, &maps)).collect();
@@ -125,13 +100,14 @@ impl Compare {
         };
         let (first, second) = (read(BASE)?, read(NEW)?);
         let mut excerpts = first.excerpts.into_iter().zip(second.excerpts);
-        let seen = windows.into_iter().map(|pair| Some((pair?, Signals(excerpts.next()?.into()))));
+        let seen =
+            windows.into_iter().map(|pair| Some((pair?, Signals::new(excerpts.next()?.into()))));
 
-        let evidence =
-            Evidence::new(&runs, &maps, &sites, seen.collect(), [&first.noise, &second.noise]);
-        let (changes, splices) = evidence.changes(loop_length);
-        let (gain, least_growth) = (evidence.yardstick.gain(), evidence.yardstick.least_growth());
-        let noise_ratio = evidence.yardstick.noise_ratio;
+        let measured =
+            Measurements::new(&runs, &maps, &sites, seen.collect(), [&first.noise, &second.noise]);
+        let (changes, splices) = measured.changes(loop_length);
+        let (gain, least_growth) = (measured.gain, measured.calibration.least_growth());
+        let noise_ratio = measured.calibration.noise_ratio;
         outline.runs[NEW].iter_mut().flatten().flatten().for_each(|value| *value /= gain);
         let offset = Offset::of(&maps[0], &runs);
         let [base, new] = inspections;

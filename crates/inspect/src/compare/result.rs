@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::Offset;
-use crate::ranges::span;
-use crate::{AfterSplice, Inspection, Splice};
+use serde::Serialize;
+
+use crate::place::span;
+use crate::{AfterSplice, Inspection, Offset, Splice};
 
 /// What changed between two runs. Places are in the axis's unit.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
     /// The earlier run by itself.
     pub base: Inspection,
@@ -32,7 +33,7 @@ pub struct Comparison {
 }
 
 /// One place that either run has a finding at.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
     /// What became of it.
     pub status: Status,
@@ -54,7 +55,7 @@ pub struct Change {
 }
 
 /// A place in one run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sighting {
     /// Its findings, as indices into [`Inspection::findings`]. One defect may come in several parts,
     /// or in none if its signal is there but just too weak.
@@ -64,7 +65,8 @@ pub struct Sighting {
 }
 
 /// What became of a finding, from the worst to the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     /// The base run has no sign of it.
     New,
@@ -96,7 +98,8 @@ impl Status {
 }
 
 /// Why a finding counts as grown though its size hasn't changed much, or wasn't assessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Remark {
     /// It is a splice that has become longer.
     Longer,
@@ -124,7 +127,7 @@ impl Remark {
 }
 
 /// The lowest and the highest value of any channel, in equal parts of the base run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Outline {
     /// The stretch that the parts fill.
     pub along: Range<f64>,

@@ -1,4 +1,7 @@
 //! Sets a site's two signals side by side: how large each is, and how far apart they lie.
+//!
+//! A shift is the peak of the cross-correlation (Knapp and Carter, IEEE Transactions on Acoustics,
+//! Speech, and Signal Processing 24, 1976), refined by a parabola.
 
 use std::ops::Range;
 
@@ -19,7 +22,11 @@ const ONSET: f64 = 0.12;
 /// A new part has at least this many times a cell's noise in energy, and this share of the site's peak.
 const NEW_PART: (f64, f64) = (200.0, 0.04);
 
-pub(super) struct Signals(pub [Excerpt; 2]);
+pub(super) struct Signals {
+    runs: [Excerpt; 2],
+    /// The shifts of the first wave and of the last, if both runs show them.
+    pub ends: Option<[Shift; 2]>,
+}
 
 /// Where a wave lies in the base run, and how much later in the new one; in cells.
 #[derive(Clone, Copy)]
@@ -33,13 +40,18 @@ pub(super) struct Shift {
 }
 
 impl Signals {
+    pub fn new(runs: [Excerpt; 2]) -> Self {
+        let signals = Self { runs, ends: None };
+        Self { ends: signals.find_ends(), ..signals }
+    }
+
     fn site(&self) -> Range<usize> {
-        MARGIN - FRINGE..self.0[BASE].channels[0].len() - MARGIN + FRINGE
+        MARGIN - FRINGE..self.runs[BASE].channels[0].len() - MARGIN + FRINGE
     }
 
     /// Each channel's energy in the site, less that of its noise.
     pub fn energies(&self, run: usize) -> Vec<f64> {
-        let Excerpt { channels, noise } = &self.0[run];
+        let Excerpt { channels, noise } = &self.runs[run];
         let energy = |(values, noise): (&Vec<f64>, &f64)| {
             values[self.site()].iter().map(|x| x * x - noise).sum()
         };
@@ -54,13 +66,13 @@ impl Signals {
             };
             (0..values.len()).map(|cell| around(cell).iter().map(|x| x * x - noise).sum()).collect()
         };
-        self.0[run].channels.iter().zip(&self.0[run].noise).map(profile).collect()
+        self.runs[run].channels.iter().zip(&self.runs[run].noise).map(profile).collect()
     }
 
     /// Whether some part of the new signal is twice as large as anything near it was, as where a cord
     /// has broken within a splice. That hardly changes the energy of the whole.
     pub fn has_new_part(&self, gain: f64) -> bool {
-        let Some([head, tail]) = self.ends() else { return false };
+        let Some([head, tail]) = self.ends else { return false };
         let (mut base, new) = (self.profiles(BASE), self.profiles(NEW));
         if head.turned {
             base.reverse();
@@ -74,7 +86,7 @@ impl Signals {
         (0..new.len()).any(|channel| {
             let beside =
                 &base[channel.saturating_sub(sideways)..base.len().min(channel + sideways + 1)];
-            let floor = (NEW_PART.0 * self.0[NEW].noise[channel]).max(NEW_PART.1 * peak);
+            let floor = (NEW_PART.0 * self.runs[NEW].noise[channel]).max(NEW_PART.1 * peak);
             self.site().any(|cell| {
                 let near = (cell as f64 - most) as usize..=(cell as f64 - least) as usize;
                 let before =
@@ -89,8 +101,7 @@ impl Signals {
         self.shift(self.site(), reach).is_some()
     }
 
-    /// The shifts of the first wave and of the last.
-    pub fn ends(&self) -> Option<[Shift; 2]> {
+    fn find_ends(&self) -> Option<[Shift; 2]> {
         let (profiles, site) = (self.profiles(BASE), self.site());
         let profile = Vec::from_iter(
             (0..site.end).map(|cell| profiles.iter().map(|it| it[cell]).sum::<f64>()),
@@ -106,15 +117,15 @@ impl Signals {
     pub fn waveforms(&self) -> [Vec<f64>; 2] {
         let (site, both) = (self.site(), [BASE, NEW].map(|run| self.energies(run)));
         let channel = argmax(both[BASE].iter().zip(&both[NEW]).map(|(a, b)| a + b));
-        let by = self.ends().map_or(0.0, |[head, tail]| head.by.midpoint(tail.by));
+        let by = self.ends.map_or(0.0, |[head, tail]| head.by.midpoint(tail.by));
         let firsts = [(BASE, site.start), (NEW, (site.start as f64 + by).round() as usize)];
-        firsts.map(|(run, first)| self.0[run].channels[channel][first..][..site.len()].to_vec())
+        firsts.map(|(run, first)| self.runs[run].channels[channel][first..][..site.len()].to_vec())
     }
 
     /// The shift at which some cells of the base run correlate best with the new, if they are alike.
     /// A head that has been turned round has its channels in reverse, and may have the other sign.
     fn shift(&self, cells: Range<usize>, reach: usize) -> Option<Shift> {
-        let [base, new] = self.0.each_ref().map(|excerpt| &excerpt.channels);
+        let [base, new] = self.runs.each_ref().map(|excerpt| &excerpt.channels);
         let reach = reach.min(cells.start).min(base[0].len() - cells.end);
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let own: Vec<&[f64]> = base.iter().map(|channel| &channel[cells.clone()]).collect();

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::DISTANCE_ERROR;
-use super::map::{BASE, Map, NEW};
+use super::map::{BASE, DISTANCE_ERROR, Map, NEW};
 use super::run::Run;
 use super::windows::{MARGIN, Window};
 use crate::Finding;
-use crate::ranges::{middle, span, union};
+use crate::place::{middle, span, union};
 
 /// Two findings are at one place if this share of the shorter lies in the other.
 const SHARED: f64 = 0.3;
@@ -102,6 +101,11 @@ pub(super) fn all(runs: &[Run; 2], maps: &[Map]) -> Vec<Site> {
     sites
 }
 
+/// Whether two stretches overlap enough, give or take `slack`. The `later` doesn't start first.
+fn at_one_place(earlier: &Range<f64>, later: &Range<f64>, slack: f64) -> bool {
+    earlier.end.min(later.end) - later.start + slack >= SHARED * span(earlier).min(span(later))
+}
+
 fn under(runs: &[Run; 2], index: usize, map: &Map) -> Vec<Site> {
     let mut findings = Vec::new();
     for run in [BASE, NEW] {
@@ -120,10 +124,7 @@ fn under(runs: &[Run; 2], index: usize, map: &Map) -> Vec<Site> {
     let mut taken: [Option<Range<f64>>; 2] = [None, None];
     for (along, run, number) in findings {
         let slack = (DISTANCE_ERROR * map.distance(middle(&along))).min(span(&along));
-        let shares = |other: &Range<f64>| {
-            other.end.min(along.end) - along.start + slack >= SHARED * span(other).min(span(&along))
-        };
-        if !taken[1 - run].as_ref().is_some_and(shares) {
+        if !taken[1 - run].as_ref().is_some_and(|other| at_one_place(other, &along, slack)) {
             taken = [None, None];
             sites.push(Site {
                 map: Some(index),
@@ -175,9 +176,7 @@ pub(super) fn same_places(sites: &[Site]) -> Vec<usize> {
                 order[place + 1..].iter().take_while(|&&b| sites[b].along[run].start < own.end)
             {
                 let other = &sites[b].along[run];
-                if sites[a].map != sites[b].map
-                    && own.end.min(other.end) - other.start >= SHARED * span(own).min(span(other))
-                {
+                if sites[a].map != sites[b].map && at_one_place(own, other, 0.0) {
                     let (a, b) = (root(&first, a), root(&first, b));
                     first[a.max(b)] = a.min(b);
                 }

@@ -6,7 +6,7 @@ use cordscan_signal::condition::remove_baseline;
 use cordscan_signal::median;
 use rayon::prelude::*;
 
-use crate::chain::{Intake, Stretch};
+use crate::chain::{ConditionedTile, Conditioner};
 use crate::{Error, Recording};
 
 /// The cells on either side of a site, in which its signal is searched for.
@@ -55,10 +55,9 @@ pub(super) fn read(
     windows: &[&Window],
     mut outline: impl FnMut(f64, [f64; 2]),
 ) -> Result<Pass, Error> {
-    let mut intake = Intake::new(recording.layout(), step)?;
     let mut sums: Vec<Sums> = windows.iter().map(|window| Sums::new(window)).collect();
     let mut noises = vec![Vec::new(); recording.layout().channels];
-    let mut add = |Stretch { core, conditioned, places, .. }: Stretch| {
+    let mut add = |ConditionedTile { core, conditioned, axis, .. }: ConditionedTile| {
         let mut channels = conditioned.into_channels();
         channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
         noises
@@ -68,19 +67,18 @@ pub(super) fn read(
         let channels: Vec<&[f64]> =
             channels.iter().map(|channel| channel.samples.as_slice()).collect();
         sums.par_iter_mut().zip(windows).with_min_len(64).for_each(|(sums, window)| {
-            sums.add(window, &channels, &places.coordinates, places.direction, core.clone())
+            sums.add(window, &channels, &axis.coordinates, axis.direction, core.clone())
         });
         for first in core.clone().step_by(SMOOTH) {
             let part = first..core.end.min(first + SMOOTH);
             let means =
                 channels.iter().map(|it| it[part.clone()].iter().sum::<f64>() / part.len() as f64);
             let range = means.fold([0.0_f64; 2], |[low, high], x| [low.min(x), high.max(x)]);
-            outline(places.direction * places.coordinates[first], range);
+            outline(axis.direction * axis.coordinates[first], range);
         }
         Ok(())
     };
-    recording.read(&mut |frames, coordinates| intake.push(frames, coordinates, &mut add))?;
-    intake.finish(&mut add)?;
+    Conditioner::read(recording, step, &mut add)?;
     let noise = noises.iter_mut().map(|all| median(all)).collect();
     Ok(Pass { excerpts: sums.into_iter().map(Sums::finish).collect(), noise })
 }

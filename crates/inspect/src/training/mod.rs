@@ -1,5 +1,6 @@
 //! Learns a model from labelled recordings, in two passes: the detector, then the classifier.
 
+mod score;
 mod survey;
 mod tuning;
 
@@ -8,11 +9,13 @@ use cordscan_elm::{Growth, Size};
 use cordscan_multiclass::{self as multiclass, Order, Search};
 use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median};
 
+pub use self::score::Score;
 use self::survey::Survey;
-use crate::chain::{Settings, check_noise, default_detector};
-use crate::model::{Envelope, check_alike};
+use crate::chain::default_detector;
+use crate::model::{check_alike, check_noise};
 use crate::{
-    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, Recording, Score, UNKNOWN,
+    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds, Recording,
+    Settings, UNKNOWN,
 };
 
 /// What training doesn't learn by itself.
@@ -117,8 +120,10 @@ impl Params {
             examples.iter().map(|(finding, _)| &finding.features),
             examples.iter().map(|(_, class)| class),
         )?;
-        let envelope = |rows: &Vec<usize>| {
-            Envelope::around(&rows.iter().map(|&row| examples[row].0.traits).collect::<Vec<_>>())
+        let bounds = |rows: &Vec<usize>| {
+            NoveltyBounds::around(
+                &rows.iter().map(|&row| examples[row].0.dimensions).collect::<Vec<_>>(),
+            )
         };
         let noise =
             Some(median(&mut surveys.iter().filter_map(|survey| survey.noise).collect::<Vec<_>>()));
@@ -128,7 +133,7 @@ impl Params {
             needs_rope_setup,
             settings: Settings { noise, ..settings },
             classifier: self.learner.fit(&events)?,
-            envelopes: events.rows_by_class().iter().map(envelope).collect(),
+            novelty_bounds: events.rows_by_class().iter().map(bounds).collect(),
         };
         Ok(Trained { model, scores, events })
     }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use cordscan_signal::detect::{self, Detector, Grouper, Peak};
 
-use crate::chain::{Intake, Stretch};
-use crate::score::{in_f64, overlaps};
+use super::score::{in_f64, overlaps};
+use crate::chain::{ConditionedTile, Conditioner};
 use crate::{Error, Label, Recording, Score, Span};
 
 pub(super) struct Survey<'a> {
@@ -26,32 +26,29 @@ impl<'a> Survey<'a> {
         labels: &'a [Label],
         step: Option<f64>,
     ) -> Result<Self, Error> {
-        let mut intake = Intake::new(recording.layout(), step)?;
         let (channels, spans) = (recording.layout().channels, vec![None; labels.len()]);
         let mut survey =
             Self { channels, tiles: Vec::new(), labels, spans, step: 1.0, noise: None };
-        let mut add = |stretch| {
-            survey.add(stretch);
+        Conditioner::read(recording, step, &mut |tile| {
+            survey.add(tile);
             Ok(())
-        };
-        recording.read(&mut |frames, coordinates| intake.push(frames, coordinates, &mut add))?;
-        intake.finish(&mut add)?;
+        })?;
         Ok(survey)
     }
 
-    fn add(&mut self, Stretch { start, core, conditioned, places, .. }: Stretch) {
-        self.step = places.step;
+    fn add(&mut self, ConditionedTile { start, core, conditioned, axis, .. }: ConditionedTile) {
+        self.step = axis.step;
         self.noise = self.noise.or(conditioned.noise());
         for (label, span) in self.labels.iter().zip(&mut self.spans) {
-            let (axis, [from, to]) = match &label.span {
-                Span::Rows(rows) => (&places.rows, [rows.start as f64, rows.end as f64]),
+            let (along, [from, to]) = match &label.span {
+                Span::Rows(rows) => (&axis.rows, [rows.start as f64, rows.end as f64]),
                 Span::Metres(metres) => {
-                    (&places.coordinates, [metres.start, metres.end].map(|x| x * places.direction))
+                    (&axis.coordinates, [metres.start, metres.end].map(|x| x * axis.direction))
                 }
             };
             let (low, high) = (from.min(to), from.max(to));
-            if high >= axis[core.start] && low <= axis[core.end - 1] {
-                let [first, end] = [low, high].map(|x| start + axis.partition_point(|&at| at < x));
+            if high >= along[core.start] && low <= along[core.end - 1] {
+                let [first, end] = [low, high].map(|x| start + along.partition_point(|&at| at < x));
                 *span = Some(span.as_ref().map_or(first, |span| span.start)..end);
             }
         }

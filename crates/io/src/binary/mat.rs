@@ -5,12 +5,12 @@ use std::io::Read;
 use matfile::{Array, MatFile, NumericData};
 
 use crate::Error;
-use crate::source::{BLOCK_ROWS, Column, MAX_COLUMNS, Source};
+use crate::source::{BLOCK_ROWS, Column, Input, MAX_COLUMNS, Source};
 
 const MAX_BYTES: usize = 1 << 30;
 
 /// Reads the longest variables, side by side, or the one that `part` names.
-pub(crate) fn open(input: Box<dyn Read>, part: Option<&str>) -> Result<Source, Error> {
+pub(crate) fn open(input: Input, part: Option<&str>) -> Result<Source, Error> {
     let mut bytes = Vec::new();
     input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Error::check_limit("bytes", bytes.len() as u64, MAX_BYTES)?;

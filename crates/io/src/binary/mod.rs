@@ -1,6 +1,8 @@
 //! Binary formats.
 
+#[cfg(feature = "mat")]
 pub(crate) mod mat;
+#[cfg(feature = "npy")]
 pub(crate) mod npy;
 pub(crate) mod tdms;
 pub(crate) mod wav;
@@ -10,7 +12,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
 use crate::Error;
-use crate::source::{BLOCK_ROWS, Blocks, Source};
+use crate::source::{BLOCK_ROWS, Blocks, Input, Source};
 
 /// How one sample is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,22 +62,13 @@ impl SampleType {
     }
 }
 
-pub(crate) fn raw(
-    input: Box<dyn Read>,
-    sample: SampleType,
-    channels: usize,
-) -> Result<Source, Error> {
+pub(crate) fn raw(input: Input, sample: SampleType, channels: usize) -> Result<Source, Error> {
     let note = format!("raw {sample:?}, little-endian").to_lowercase();
     Source::unnamed(channels as u64, note, interleaved(input, sample, false, channels))
 }
 
 /// Rows one after another, to the end of the input.
-fn interleaved(
-    mut input: Box<dyn Read>,
-    sample: SampleType,
-    big_endian: bool,
-    channels: usize,
-) -> Blocks {
+fn interleaved(mut input: Input, sample: SampleType, big_endian: bool, channels: usize) -> Blocks {
     let (frame, mut bytes) = (channels.saturating_mul(sample.size()), Vec::new());
     Box::new(move |out| {
         input.by_ref().take((BLOCK_ROWS * frame - bytes.len()) as u64).read_to_end(&mut bytes)?;

@@ -1,23 +1,26 @@
 //! WAV. Whole-number samples keep their counts, as SciPy gives them.
 
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 
 use hound::{SampleFormat, WavReader, WavSpec};
 
 use crate::Error;
-use crate::source::{BLOCK_ROWS, Source};
+use crate::source::{BLOCK_ROWS, Input, Source};
 
-pub(crate) fn open(input: Box<dyn Read>) -> Result<Source, Error> {
+pub(crate) fn open(input: Input) -> Result<Source, Error> {
     let reader = WavReader::new(BufReader::new(input)).map_err(refusal)?;
     let WavSpec { channels, sample_rate, bits_per_sample: bits, sample_format } = reader.spec();
-    let mut samples: Box<dyn Iterator<Item = hound::Result<f64>>> = match (sample_format, bits) {
-        (SampleFormat::Float, _) => {
-            Box::new(reader.into_samples::<f32>().map(|x| x.map(f64::from)))
-        }
-        (_, 8) => Box::new(reader.into_samples::<i32>().map(|x| x.map(|x| f64::from(x + 128)))),
-        (_, 24) => Box::new(reader.into_samples::<i32>().map(|x| x.map(|x| f64::from(x) * 256.0))),
-        _ => Box::new(reader.into_samples::<i32>().map(|x| x.map(f64::from))),
-    };
+    let mut samples: Box<dyn Iterator<Item = hound::Result<f64>> + Send> =
+        match (sample_format, bits) {
+            (SampleFormat::Float, _) => {
+                Box::new(reader.into_samples::<f32>().map(|x| x.map(f64::from)))
+            }
+            (_, 8) => Box::new(reader.into_samples::<i32>().map(|x| x.map(|x| f64::from(x + 128)))),
+            (_, 24) => {
+                Box::new(reader.into_samples::<i32>().map(|x| x.map(|x| f64::from(x) * 256.0)))
+            }
+            _ => Box::new(reader.into_samples::<i32>().map(|x| x.map(f64::from))),
+        };
     let blocks = Box::new(move |out: &mut Vec<f64>| {
         samples
             .by_ref()

@@ -5,8 +5,9 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, Sheets};
 
-use super::{Row, Rows};
+use super::row::{Row, Rows};
 use crate::Error;
+use crate::source::Input;
 
 const MAX_BYTES: usize = 1 << 29;
 const MAX_CELLS: usize = 1 << 25;
@@ -15,7 +16,7 @@ const MAX_CELLS: usize = 1 << 25;
 type Sheet = BTreeMap<u32, Vec<(u32, Data)>>;
 
 /// Reads the sheet that `part` names, or else the one with the most rows.
-pub(crate) fn open(input: Box<dyn Read>, part: Option<&str>) -> Result<Rows, Error> {
+pub(crate) fn open(input: Input, part: Option<&str>) -> Result<Rows, Error> {
     let mut bytes = Vec::new();
     input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Error::check_limit("bytes", bytes.len() as u64, MAX_BYTES)?;

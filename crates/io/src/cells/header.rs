@@ -1,10 +1,10 @@
 //! Finds the header among a file's first rows.
 
-use super::Row;
 use super::number::{is_missing, parse};
-use crate::roles::is_unit;
+use super::row::Row;
+use crate::names::folded;
 use crate::source::Column;
-use crate::table::folded;
+use crate::units::is_unit;
 
 /// Text after this many rows of data is a fault in the data, not a header.
 const CLEARLY_DATA: usize = 8;

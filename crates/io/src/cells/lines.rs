@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, Read};
 
 use csv_core::ReadFieldResult;
 
+use super::number::Decimal;
 use super::plain::{Plain, line_length};
-use super::{Decimal, Row, RowReader};
+use super::row::{Row, RowReader};
 use crate::Error;
 
 const MAX_LINE_BYTES: usize = 1 << 22;

@@ -1,74 +1,25 @@
 //! Files of cells: finds the header and the data among titles, metadata and units.
 
+#[cfg(feature = "excel")]
 pub(crate) mod excel;
 mod header;
 mod lines;
 pub(crate) mod number;
 mod plain;
+mod row;
 pub(crate) mod text;
 
 use std::collections::VecDeque;
 
-use csv::ByteRecord;
-
 use self::number::{Decimal, decimal_of, is_missing, is_number_like, parse};
+pub(crate) use self::row::Row;
+use self::row::{RowReader, Rows};
 use crate::Error;
 use crate::source::{BLOCK_ROWS, Column, MAX_COLUMNS, Source};
 
 /// The most rows, and about the most cells, from which the layout is judged.
 const HEAD_ROWS: usize = 1000;
 const HEAD_CELLS: usize = 1 << 20;
-
-#[derive(Clone, Default)]
-pub(crate) struct Row {
-    /// From 1.
-    pub line: u64,
-    pub cells: ByteRecord,
-}
-
-impl Row {
-    /// The cells up to the last that isn't empty.
-    pub fn width(&self) -> usize {
-        self.cells.len() - self.cells.iter().rev().take_while(|cell| cell.is_empty()).count()
-    }
-
-    pub fn cell(&self, column: usize) -> &[u8] {
-        self.cells.get(column).unwrap_or_default()
-    }
-
-    pub fn text(&self, column: usize) -> String {
-        String::from_utf8_lossy(self.cell(column)).trim().to_owned()
-    }
-}
-
-trait RowReader {
-    /// Reads the next row, and says whether there was one.
-    fn read(&mut self, row: &mut Row) -> Result<bool, Error>;
-
-    /// A quicker way past rows of just `count` numbers: appends some, and says whether it did. It may
-    /// leave any row to [`RowReader::read`].
-    fn read_numbers(
-        &mut self,
-        _count: usize,
-        _: Option<Decimal>,
-        _: &mut Vec<f64>,
-    ) -> Result<bool, Error> {
-        Ok(false)
-    }
-}
-
-impl<F: FnMut(&mut Row) -> Result<bool, Error>> RowReader for F {
-    fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
-        self(row)
-    }
-}
-
-/// A file's rows, before anything is known about them.
-pub(crate) struct Rows {
-    note: String,
-    semicolons: bool,
-    reader: Box<dyn RowReader>,
-}
 
 /// Columns, and rows of data under them.
 pub(crate) struct Grid {
@@ -79,7 +30,7 @@ pub(crate) struct Grid {
     interval_s: Option<f64>,
     lvm: bool,
     head: VecDeque<Row>,
-    rest: Box<dyn RowReader>,
+    rest: Box<dyn RowReader + Send>,
 }
 
 impl Grid {

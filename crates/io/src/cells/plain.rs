@@ -4,7 +4,7 @@ use fast_float2::parse_partial;
 use memchr::memchr2;
 use rayon::prelude::*;
 
-use super::Decimal;
+use super::number::Decimal;
 
 /// About the bytes that one task reads.
 const TASK_BYTES: usize = 1 << 15;
@@ -71,7 +71,7 @@ impl Plain {
     /// Says whether the whole line was numbers.
     fn push_numbers(self, mut line: &[u8], out: &mut Vec<f64>) -> bool {
         loop {
-            match short_decimal(line).map_or_else(|| parse_partial(line), Ok) {
+            match parse_partial(line) {
                 // It may have been a comma that parts two numbers.
                 Ok((_, length)) if line[length - 1] == b'.' => return false,
                 Ok((value, length)) => {
@@ -88,56 +88,8 @@ impl Plain {
     }
 }
 
-/// A number such as −0.123 at the start of `text`, and its length. Nearly every sample is one, and
-/// this takes half the time of the general parser. Up to 15 digits and their power of ten are exact
-/// in `f64`, so the quotient is rounded correctly.
-#[inline]
-fn short_decimal(text: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let minus = usize::from(*text.first()? == b'-');
-    let (mut digits, mut at) = (0_i64, minus);
-    let mut run = |at: &mut usize| {
-        let start = *at;
-        while let Some(digit @ 0..10) = text.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
-            (digits, *at) = (digits.wrapping_mul(10).wrapping_add(digit.into()), *at + 1);
-        }
-        *at - start
-    };
-    let whole = run(&mut at);
-    at += usize::from(text.get(at) == Some(&b'.'));
-    let decimals = run(&mut at);
-    let short = whole > 0 && whole + decimals <= 15 && !matches!(text.get(at), Some(b'e' | b'E'));
-    short.then(|| ([1.0, -1.0][minus] * (digits as f64 / POWERS[decimals]), at))
-}
-
 /// The length of the first line, without and with its LF, CR or CRLF.
 pub(super) fn line_length(text: &[u8]) -> Option<(usize, usize)> {
     memchr2(b'\n', b'\r', text)
         .map(|at| (at, at + 1 + usize::from(text[at..].starts_with(b"\r\n"))))
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::rngs::ChaCha8Rng;
-    use rand::{RngExt, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn short_decimals_have_the_bits_that_the_standard_parser_gives() {
-        let (mut rng, mut taken) = (ChaCha8Rng::seed_from_u64(0), 0);
-        for _ in 0..20_000 {
-            let value = rng.random_range(-1.0..1.0) * 10_f64.powi(rng.random_range(-6..22));
-            let text = format!("{value:.*}", rng.random_range(0..18));
-            if let Some((ours, length)) = short_decimal(text.as_bytes()) {
-                assert_eq!(
-                    (ours.to_bits(), length),
-                    (text.parse::<f64>().unwrap().to_bits(), text.len())
-                );
-                taken += 1;
-            }
-        }
-        assert!(taken > 5000);
-    }
 }

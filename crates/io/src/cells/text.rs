@@ -6,7 +6,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::lines::Lines;
 use super::number::parse;
-use super::{Row, RowReader, Rows};
+use super::row::{Row, RowReader, Rows};
+use crate::source::Input;
 use crate::{Error, Options};
 
 /// The text from which the separator is judged.
@@ -22,7 +23,7 @@ const SEPARATORS: [(u8, &str); 6] = [
     (NONE, "one column"),
 ];
 
-pub(crate) fn open(input: Box<dyn Read>, options: &Options) -> Result<Rows, Error> {
+pub(crate) fn open(input: Input, options: &Options) -> Result<Rows, Error> {
     let named = |label: &String| {
         encoding_rs::Encoding::for_label(label.as_bytes()).ok_or_else(|| {
             Error::Unusable(format!("there is no encoding {label:?}; try windows-1252"))

@@ -1,4 +1,6 @@
 //! Baseline drift.
+//!
+//! The baseline is a running median (Tukey, Exploratory Data Analysis, 1977).
 
 use crate::medians::running_median;
 use crate::scan::sum;

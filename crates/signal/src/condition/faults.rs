@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::error::is_usable;
 use crate::medians::median_of;
 use crate::noise::{ENOUGH, stride};
@@ -15,7 +13,8 @@ const DEAD_RUN: f64 = 32.0;
 const LEAST_LIVE: usize = 64;
 
 /// Why a stretch can't be assessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum FaultKind {
     /// The samples are NaN, infinite or an instrument's mark for "out of range".
     Missing,

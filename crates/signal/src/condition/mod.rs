@@ -1,6 +1,7 @@
-//! Takes out of raw channels what isn't the specimen's, and says where they can't be trusted.
+//! Takes out of raw channels what isn't the specimen's, and says where they measured nothing.
 
 mod baseline;
+mod channel;
 mod faults;
 mod periodic;
 mod spikes;
@@ -8,6 +9,7 @@ mod spikes;
 use rayon::prelude::*;
 
 pub use self::baseline::remove_baseline;
+pub use self::channel::Channel;
 pub use self::faults::{Fault, FaultKind};
 pub use self::spikes::remove_spikes;
 use crate::error::check_length;
@@ -16,22 +18,6 @@ use crate::{Error, noise_level};
 
 /// The most by which a channel's gain is corrected. A channel that differs more is just noisy.
 const MAX_GAIN_ERROR: f64 = 1.3;
-
-/// One conditioned channel.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Channel {
-    /// Finite samples without spikes and periodic waves. The baseline is still there. Missing and
-    /// dead stretches are bridged.
-    pub samples: Vec<f64>,
-    /// The stretches that can't be assessed, in order.
-    pub faults: Vec<Fault>,
-    /// The standard deviation of its white noise; 0 if it is dead throughout.
-    pub noise: f64,
-    /// Where spikes were taken out.
-    pub spikes: Vec<usize>,
-    /// The least noise that its resolution lets us believe in.
-    pub(crate) noise_floor: f64,
-}
 
 /// Conditioned channels of one length.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,9 @@
 //! A wave is a line in the spectrum that is there most of the time. Its amplitude and phase are
 //! followed by running medians, so a defect neither bends them nor rings, as it would in a notch
 //! filter. A change of speed shifts the phase of all channels alike, so that is followed jointly.
+//!
+//! Following a line in this way is complex demodulation (Bloomfield, Fourier Analysis of Time
+//! Series, 1976).
 
 use std::f64::consts::TAU;
 

@@ -2,6 +2,8 @@
 //!
 //! Each is the difference of two nearly Gaussian blurs, so it is blind to offset and slope, and has no
 //! ringing. Scale s keeps one coefficient in 2ˢ, and all scales together cost twice the first.
+//!
+//! This is Burt and Adelson's Laplacian pyramid (IEEE Transactions on Communications 31, 1983).
 
 use super::SCALES;
 use crate::condition::Channel;

@@ -1,4 +1,8 @@
 //! The noise level along one band.
+//!
+//! A threshold on a running median of the neighbouring cells gives a constant false-alarm rate
+//! (CFAR): Rohling's order-statistic CFAR (IEEE Transactions on Aerospace and Electronic Systems
+//! 19, 1983).
 
 use crate::condition::Channel;
 use crate::medians::{median_size, medians_across, running_median};

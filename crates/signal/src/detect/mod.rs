@@ -9,8 +9,6 @@ mod group;
 mod level;
 mod peaks;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::group::{Event, Grouper};
 pub use self::peaks::{Peak, peaks};
 use crate::Error;
@@ -24,7 +22,8 @@ pub const LEAST_THRESHOLD: f64 = 5.0;
 pub const LONGEST_EVENT: usize = 1 << 16;
 
 /// What counts as an event, and what as one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Detector {
     /// An event must reach this many standard deviations of the local noise at some scale. Default: 8.
     pub threshold: f64,

@@ -1,4 +1,6 @@
 //! Wavelet packets, with PyWavelets' names, boundaries and coefficients.
+//!
+//! The transform is Coifman and Wickerhauser's (IEEE Transactions on Information Theory 38, 1992).
 
 mod filters;
 mod step;
@@ -8,14 +10,15 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use fearless_simd::Level;
-use serde::{Deserialize, Serialize};
 
+pub use self::step::Boundary;
 use self::step::Step;
 use crate::Error;
 use crate::error::check_samples;
 
 /// An orthogonal wavelet. It parses from, and prints as, PyWavelets' name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Wavelet {
     /// `haar`, the same as `db1`.
     Haar,
@@ -63,20 +66,9 @@ impl FromStr for Wavelet {
     }
 }
 
-/// How a signal is continued past its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Boundary {
-    /// Mirrored, with the end sample repeated.
-    Symmetric,
-    /// Wrapped around.
-    Periodic,
-    /// Wrapped around, with no more coefficients than needed. At even lengths it keeps energy.
-    Periodization,
-}
-
 /// A wavelet packet transform, which splits a signal into 2^level bands of equal width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WaveletPacket {
     /// Default: db4.
     pub wavelet: Wavelet,

@@ -6,7 +6,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::Boundary;
+/// How a signal is continued past its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Boundary {
+    /// Mirrored, with the end sample repeated.
+    Symmetric,
+    /// Wrapped around.
+    Periodic,
+    /// Wrapped around, with no more coefficients than needed. At even lengths it keeps energy.
+    Periodization,
+}
 
 /// The outputs worked out at a time: few enough that their inputs stay in the first-level cache.
 const RUN: usize = 512;

@@ -1,0 +1,121 @@
+//! From arguments to the library's settings.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cordscan::data::Scaling;
+use cordscan::io::{self, Options, SampleType};
+use cordscan::multiclass::{self, Order};
+use cordscan::{Columns, Model, Reading, RopeSetup, Rules, Simulation, Train};
+
+use crate::args::{
+    Asset, Classifier, Decimal, Format, Judge, Learn, Raw, Read, Scale, Simulate, Strategy,
+};
+
+impl Format {
+    pub fn options(&self) -> Options {
+        let decimal = self.decimal.map(|mark| match mark {
+            Decimal::Point => io::Decimal::Point,
+            Decimal::Comma => io::Decimal::Comma,
+        });
+        let (encoding, part) = (self.encoding.clone(), self.part.clone());
+        Options { encoding, separator: self.separator, decimal, part, raw: None }
+    }
+}
+
+impl Read {
+    pub fn reading(&self) -> Reading {
+        let sample = self.raw.map(|raw| match raw {
+            Raw::I16 => SampleType::I16,
+            Raw::I32 => SampleType::I32,
+            Raw::F32 => SampleType::F32,
+            Raw::F64 => SampleType::F64,
+        });
+        let rope = self.diameter.zip(self.lift_off);
+        Reading {
+            spacing_m: self.spacing,
+            rate_hz: self.rate,
+            speed_m_s: self.speed,
+            time: self.time.clone(),
+            position: self.position.clone(),
+            position_unit_m: self.position_unit,
+            channels: self.channels.clone(),
+            rope: rope.map(|(diameter_m, lift_off_m)| RopeSetup { diameter_m, lift_off_m }),
+            format: Options {
+                raw: sample.zip(self.raw_channels.map(usize::from)),
+                ..self.format.options()
+            },
+        }
+    }
+}
+
+/// The files that a run is judged by, read.
+pub struct Judging {
+    model: Option<Model>,
+    rules: Option<Rules>,
+    looped: bool,
+}
+
+impl Judge {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.model.iter().chain(&self.rules)
+    }
+
+    pub fn open(&self, reading: &Reading) -> Result<Judging> {
+        let model = self.model.as_ref().map(Model::open).transpose()?;
+        let rules = self.rules.as_ref().map(Rules::open).transpose()?;
+        let judging = Judging { model, rules, looped: self.looped };
+        judging.judge().check(reading.rope)?;
+        Ok(judging)
+    }
+}
+
+impl Judging {
+    pub fn judge(&self) -> cordscan::Judge<'_> {
+        cordscan::Judge {
+            model: self.model.as_ref(),
+            rules: self.rules.as_ref(),
+            looped: self.looped,
+        }
+    }
+}
+
+impl Learn {
+    pub fn train(&self) -> Train {
+        let classifier = match self.classifier {
+            Some(Classifier::Elm) => cordscan::Classifier::Elm,
+            Some(Classifier::Svm) | None => cordscan::Classifier::Svm,
+        };
+        let strategy = self.strategy.map(|strategy| match strategy {
+            Strategy::OneVsOne => multiclass::Strategy::OneVsOne,
+            Strategy::OneVsRest => multiclass::Strategy::OneVsRest,
+            Strategy::Skewed => multiclass::Strategy::Skewed(Order::Centres),
+            Strategy::BalancedTree => multiclass::Strategy::BalancedTree,
+        });
+        let scaling = self.scale.map(|scale| match scale {
+            Scale::Standard => Scaling::Standard,
+            Scale::Minmax => Scaling::MinMax,
+            Scale::None => Scaling::None,
+        });
+        Train { classifier, strategy, c: self.c, gamma: self.gamma, scaling, seed: self.seed }
+    }
+
+    /// `None` if the files are recordings.
+    pub fn columns(&self) -> Option<Columns> {
+        Some(Columns {
+            target: self.target.clone()?,
+            ignore: self.ignore.clone(),
+            group: self.group.clone(),
+        })
+    }
+}
+
+impl Simulate {
+    pub fn simulation(&self) -> Simulation {
+        let asset = match self.asset {
+            Asset::Belt => cordscan::Asset::Belt,
+            Asset::Rope => cordscan::Asset::Rope,
+        };
+        Simulation { asset, seed: self.seed, length_m: self.length, later: self.later }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a model is trained on: recordings with their labels files, or a table with a column of classes.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use cordscan_core::{Dataset, Matrix};
+use cordscan_inspect::{Label, NOT_A_DEFECT, Span, UNKNOWN};
+use cordscan_io::{self as io, Options, Schema, Table, folded};
+
+use crate::error::{Result, about, ensure};
+use crate::recording::file_name;
+use crate::{Reading, Recording};
+
+/// NAME.labels.csv for NAME.ext.
+pub fn labels_path(recording: &Path) -> PathBuf {
+    recording.with_extension("labels.csv")
+}
+
+pub(crate) fn is_labels_path(path: &Path) -> bool {
+    file_name(path).to_lowercase().ends_with(".labels.csv")
+}
+
+/// A recording, and what is truly in it.
+#[derive(Debug)]
+pub struct LabelledRecording {
+    /// The recording.
+    pub recording: Recording,
+    /// Its defects.
+    pub labels: Vec<Label>,
+}
+
+impl LabelledRecording {
+    /// Opens recordings of one instrument, each with the [labels file](labels_path) beside it. Classes that
+    /// differ only in case, spaces or underscores get the first spelling.
+    pub fn open_all(paths: &[impl AsRef<Path>], reading: &Reading) -> Result<Vec<Self>> {
+        let reserved = [("", UNKNOWN), (UNKNOWN, UNKNOWN), (NOT_A_DEFECT, NOT_A_DEFECT)];
+        let mut spellings: HashMap<String, String> =
+            reserved.map(|(a, b)| (folded(a), b.into())).into();
+        let mut label = |label: io::Label| {
+            let class = label.class.split_whitespace().collect::<Vec<_>>().join(" ");
+            let span = match label.span {
+                io::Span::Rows(rows) => Span::Rows(rows),
+                io::Span::Metres(metres) => Span::Metres(metres),
+            };
+            Label { class: spellings.entry(folded(&class)).or_insert(class).clone(), span }
+        };
+        // A wildcard for the recordings may take in their labels too.
+        let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
+        let is_labels =
+            |path: &Path| paths.iter().any(|&other| other != path && labels_path(other) == path);
+        let options = Options { encoding: reading.format.encoding.clone(), ..Options::default() };
+
+        let mut all: Vec<Self> = Vec::new();
+        for path in paths.iter().filter(|path| !is_labels(path)) {
+            let (mut recording, beside) = (Recording::open(path, reading)?, labels_path(path));
+            if let Some(first) = all.first() {
+                recording.arrange(&first.recording.channel_names());
+            }
+            ensure!(
+                beside.exists(),
+                "there is no {}; download it from the recording's report or, for a table, name its classes with --target",
+                beside.display()
+            );
+            let labels = about(&beside, || Ok(io::read_labels(&beside, &options)?))?;
+            all.push(Self { recording, labels: labels.into_iter().map(&mut label).collect() });
+        }
+        Ok(all)
+    }
+}
+
+/// What a table's columns are for. All others are features.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns {
+    /// The column of classes.
+    pub target: String,
+    /// Columns that are no features.
+    pub ignore: Vec<String>,
+    /// A column whose equal rows belong together, and are never parted by a fold.
+    pub group: Option<String>,
+}
+
+/// A table's rows as numbers, with their classes.
+#[derive(Clone, Debug)]
+pub struct LabelledTable {
+    /// Its file.
+    pub path: PathBuf,
+    /// What its columns are for.
+    pub columns: Columns,
+    /// How its features become numbers.
+    pub schema: Schema,
+    /// Those numbers, and the classes.
+    pub data: Dataset,
+    /// How it was read, in words.
+    pub notes: Vec<String>,
+}
+
+impl LabelledTable {
+    /// Reads delimited text, Excel or LIBSVM's text.
+    pub fn open(path: impl AsRef<Path>, columns: Columns, format: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        about(path, || {
+            let table = Table::open(path, format, Some(&columns.target))?;
+            let target = table.find(&columns.target)?;
+            let group = columns.group.as_ref().map(|name| table.find(name)).transpose()?;
+            let mut except = Vec::from_iter(group.into_iter().chain([target]));
+            for name in &columns.ignore {
+                except.push(table.find(name)?);
+            }
+            let (schema, notes) = Schema::infer(&table, &except)?;
+            let features = Matrix::new(schema.width(), schema.encode(&table)?)?;
+            let mut data = Dataset::from_matrix(features, table.labels(target)?)?;
+            data.check_trainable()?;
+            let (rows, classes) = (data.rows(), data.classes().len());
+            ensure!(
+                rows < 20 || 2 * classes <= rows,
+                "its {rows} rows have {classes} classes; is --target the right column?"
+            );
+            if let Some(group) = group {
+                data = data.with_groups(table.labels(group)?)?;
+            }
+            Ok(Self {
+                path: path.to_owned(),
+                columns,
+                schema,
+                data,
+                notes: [table.notes(), &notes].concat(),
+            })
+        })
+    }
+}
+
+/// Its name, and how it was read.
+impl fmt::Display for LabelledTable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (rows, features) = (self.data.rows(), self.schema.features.len());
+        write!(
+            f,
+            "{}: {rows} rows, {features} features; {}",
+            self.path.display(),
+            self.notes.join("; ")
+        )
+    }
+}

@@ -1,0 +1,160 @@
+//! A recording of any length, reduced for display.
+//!
+//! Each bin keeps its lowest and its highest sample, so no peak is ever lost.
+
+use base64::Engine;
+use cordscan_inspect::Trace;
+use serde::Serialize;
+
+/// The most bins of all channels together; they take about 7 MB of the page.
+const MAX_BINS: usize = 640_000;
+/// Stands for a bin without samples.
+const EMPTY: i16 = i16::MIN;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Overview {
+    channels: usize,
+    rows: usize,
+    rows_per_bin: usize,
+    /// For each bin and channel: the raw low and high, then the cleaned.
+    bins: Vec<[f32; 4]>,
+    /// Each bin's first coordinate.
+    coordinates: Vec<f64>,
+}
+
+/// An overview as the report's script takes it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Encoded {
+    rows: usize,
+    rows_per_bin: usize,
+    raw: Vec<Layer>,
+    cleaned: Vec<Layer>,
+    /// Some rows, and their coordinates.
+    marks: Vec<(usize, f64)>,
+}
+
+/// One channel's lows and highs: each is `centre` plus `step` times its code.
+#[derive(Serialize)]
+struct Layer {
+    centre: f64,
+    step: f64,
+    codes: String,
+}
+
+impl Overview {
+    pub fn new(channels: usize) -> Self {
+        Self { channels, rows: 0, rows_per_bin: 1, bins: Vec::new(), coordinates: Vec::new() }
+    }
+
+    /// Takes the next raw rows, and cleaned samples of rows that it has had.
+    pub fn add(&mut self, frames: &[f64], traces: &[Trace]) {
+        for frame in frames.chunks_exact(self.channels) {
+            if self.rows == self.coordinates.len() * self.rows_per_bin {
+                self.add_bin();
+            }
+            let bins = &mut self.bins[self.rows / self.rows_per_bin * self.channels..];
+            for (bin, &x) in bins.iter_mut().zip(frame).filter(|(_, x)| x.abs() < 1e30) {
+                (bin[0], bin[1]) = (bin[0].min(x as f32), bin[1].max(x as f32));
+            }
+            self.rows += 1;
+        }
+        for trace in traces {
+            for (at, (&row, &coordinate)) in trace.rows.iter().zip(&trace.coordinates).enumerate() {
+                let index = (row as usize / self.rows_per_bin).min(self.coordinates.len() - 1);
+                if self.coordinates[index].is_nan() {
+                    self.coordinates[index] = coordinate;
+                }
+                for (bin, channel) in
+                    self.bins[index * self.channels..].iter_mut().zip(&trace.channels)
+                {
+                    (bin[2], bin[3]) =
+                        (bin[2].min(channel[at] as f32), bin[3].max(channel[at] as f32));
+                }
+            }
+        }
+    }
+
+    /// When they are all used, pairs of bins become one first.
+    fn add_bin(&mut self) {
+        if self.coordinates.len() == (MAX_BINS / self.channels).min(1 << 17) / 2 * 2 {
+            let join = |(a, b): (&[f32; 4], &[f32; 4])| {
+                [a[0].min(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].max(b[3])]
+            };
+            let pairs = self.bins.chunks_exact(2 * self.channels);
+            self.bins =
+                pairs.flat_map(|pair| pair.iter().zip(&pair[self.channels..]).map(join)).collect();
+            self.coordinates = self
+                .coordinates
+                .chunks_exact(2)
+                .map(|pair| if pair[0].is_nan() { pair[1] } else { pair[0] })
+                .collect();
+            self.rows_per_bin *= 2;
+        }
+        self.bins.resize(self.bins.len() + self.channels, [f32::NAN; 4]);
+        self.coordinates.push(f64::NAN);
+    }
+
+    /// Each channel's lows and highs as 16-bit numbers in base64, rounded outward.
+    pub fn encode(&self) -> Encoded {
+        let layer = |first: usize| -> Vec<Layer> {
+            let channel = |channel: usize| {
+                let pairs = || {
+                    self.bins[channel..]
+                        .iter()
+                        .step_by(self.channels)
+                        .map(|bin| [bin[first], bin[first + 1]].map(f64::from))
+                };
+                let (low, high) = (
+                    pairs().map(|p| p[0]).fold(f64::NAN, f64::min),
+                    pairs().map(|p| p[1]).fold(f64::NAN, f64::max),
+                );
+                let (centre, step) =
+                    (low.midpoint(high), ((high - low) / 65_000.0).max(f64::MIN_POSITIVE));
+                let code = |x: f64, round: fn(f64) -> f64| {
+                    if x.is_nan() { EMPTY } else { round((x - centre) / step) as i16 }
+                };
+                let bytes: Vec<u8> = pairs()
+                    .flat_map(|[low, high]| [code(low, f64::floor), code(high, f64::ceil)])
+                    .flat_map(i16::to_le_bytes)
+                    .collect();
+                Layer {
+                    centre,
+                    step,
+                    codes: base64::engine::general_purpose::STANDARD.encode(bytes),
+                }
+            };
+            (0..self.channels).map(channel).collect()
+        };
+        // About a thousand marks are enough to label the axis.
+        let known = self.coordinates.iter().enumerate().filter(|(_, x)| !x.is_nan());
+        let marks = known
+            .clone()
+            .step_by(self.coordinates.len() / 2000 + 1)
+            .chain(known.clone().next_back());
+        let marks = marks.map(|(bin, &x)| (bin * self.rows_per_bin, x)).collect();
+        Encoded {
+            rows: self.rows,
+            rows_per_bin: self.rows_per_bin,
+            raw: layer(0),
+            cleaned: layer(2),
+            marks,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_peak_of_one_sample_survives_any_reduction() {
+        let (mut overview, mut frames) = (Overview::new(2), vec![0.0; 2_000_000]);
+        (frames[2 * 123_457], frames[2 * 999_999 + 1]) = (9.0, -4.0);
+        frames.chunks(2 * 777).for_each(|block| overview.add(block, &[]));
+        assert_eq!(overview.rows_per_bin, 8);
+        assert_eq!(overview.bins[123_457 / 8 * 2][..2], [0.0, 9.0]);
+        assert_eq!(overview.bins[999_999 / 8 * 2 + 1][..2], [-4.0, 0.0]);
+        assert_eq!(overview.bins.iter().filter(|bin| bin[..2] != [0.0; 2]).count(), 2);
+    }
+}

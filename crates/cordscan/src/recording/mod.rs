@@ -1,0 +1,242 @@
+//! One recording, whether it is a file, a stream, an array or a simulation.
+
+mod file;
+mod live;
+mod reading;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use cordscan_inspect::{self as chain, Axis, Block, Blocks, Break, Channel, Layout};
+use cordscan_io as io;
+use serde::Serialize;
+
+use self::file::{FileRows, Reopen};
+pub use self::live::Live;
+pub use self::reading::Reading;
+use crate::error::{Error, Result, about, invalid};
+use crate::output::first_bytes;
+
+/// How the first line of a simulated recording starts, by which whatever is made of it can say so.
+pub(crate) const SIMULATED: &str = "# Simulated by cordscan; not a measurement";
+
+/// A recording, with its channels' names and units and its axis. The chain pulls its rows a block
+/// at a time.
+pub struct Recording {
+    origin: Origin,
+    rows: Box<dyn chain::Recording + Send + Sync>,
+    /// The channels of `rows`, in the order that they are given out in.
+    order: Vec<usize>,
+    /// Whether the caller chose that order.
+    ordered: bool,
+    progress: Box<dyn Fn(usize) + Send + Sync>,
+}
+
+/// Where a recording came from, and how it was read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Origin {
+    /// Its file, or the name that it was given.
+    pub path: PathBuf,
+    /// Whether it is a file, which can be read again.
+    pub is_file: bool,
+    /// Whether it was simulated, not measured.
+    pub simulated: bool,
+    /// Where or when its rows were taken.
+    pub axis: Axis,
+    /// How it is read, in words.
+    pub notes: Vec<String>,
+}
+
+impl Origin {
+    /// The file's name, without its folder.
+    pub fn name(&self) -> String {
+        file_name(&self.path)
+    }
+
+    /// The short name of what its places are measured in.
+    pub(crate) fn unit(&self) -> &'static str {
+        match self.axis.unit() {
+            chain::Unit::Samples => "sample",
+            chain::Unit::Seconds => "s",
+            chain::Unit::Metres => "m",
+        }
+    }
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Recording {
+    /// Opens a file of any known format. `-` is standard input.
+    pub fn open(path: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
+        let path = path.as_ref();
+        if path == "-" {
+            return Self::from_reader(path, std::io::stdin(), reading);
+        } else if path.exists() && !path.is_file() {
+            let pipe = about(path, || Ok(std::fs::File::open(path)?))?;
+            return Self::from_reader(path, pipe, reading);
+        }
+        about(path, || {
+            let selection = reading.selection()?;
+            let file = io::Recording::open(path, &reading.format, &selection)?;
+            let again = Reopen::File(path.to_owned(), reading.format.clone(), selection);
+            Self::of_file(path, file, &first_bytes(path, SIMULATED.len()), reading, again)
+        })
+    }
+
+    /// Takes a stream in any format but NPY and TDMS. It can be read only once.
+    pub fn from_reader(
+        name: impl AsRef<Path>,
+        stream: impl Read + Send + 'static,
+        reading: &Reading,
+    ) -> Result<Self> {
+        about(name.as_ref(), || {
+            Self::of_stream(name.as_ref(), stream, reading, Reopen::Never(None))
+        })
+    }
+
+    /// Takes raw frames or text as they arrive. If they break off, what came before is inspected.
+    pub fn live(mut live: Live, reading: &Reading) -> Result<Self> {
+        live.frame = reading.format.raw.map(|(sample, channels)| sample.size() * channels.max(1));
+        let (name, end) = (live.name.clone(), live.end.clone());
+        let opened = Self::of_stream(&name, live, reading, Reopen::Never(Some(end.clone())));
+        about(&name, || match end.get() {
+            Some(Some(Break::Dropped(cause))) => {
+                opened.map_err(|error| invalid!("{cause}: {error}"))
+            }
+            _ => opened,
+        })
+    }
+
+    /// Takes [`Samples`](crate::Samples) in memory, or rows of your own source.
+    pub fn new(
+        name: impl Into<PathBuf>,
+        rows: impl chain::Recording + Send + Sync + 'static,
+    ) -> Self {
+        let (path, axis) = (name.into(), rows.layout().axis);
+        Self {
+            origin: Origin { path, is_file: false, simulated: false, axis, notes: Vec::new() },
+            order: (0..rows.channels().len()).collect(),
+            rows: Box::new(rows),
+            ordered: false,
+            progress: Box::new(|_| {}),
+        }
+    }
+
+    /// Marks it as simulated, so that whatever is made of it says so.
+    pub fn simulated(mut self) -> Self {
+        self.origin.simulated = true;
+        self
+    }
+
+    fn of_stream(
+        name: &Path,
+        mut stream: impl Read + Send + 'static,
+        reading: &Reading,
+        again: Reopen,
+    ) -> Result<Self> {
+        let (selection, mut start) = (reading.selection()?, Vec::new());
+        stream.by_ref().take(SIMULATED.len() as u64).read_to_end(&mut start)?;
+        let whole = Cursor::new(start.clone()).chain(stream);
+        let file = io::Recording::from_reader(whole, &reading.format, &selection)?;
+        Self::of_file(name, file, &start, reading, again)
+    }
+
+    fn of_file(
+        path: &Path,
+        file: io::Recording,
+        start: &[u8],
+        reading: &Reading,
+        again: Reopen,
+    ) -> Result<Self> {
+        let (is_file, simulated) =
+            (matches!(again, Reopen::File(..)), start == SIMULATED.as_bytes());
+        let (rows, notes) = FileRows::new(file, reading, again)?;
+        let plain = Self::new(path, rows);
+        let origin = Origin { is_file, simulated, notes, ..plain.origin };
+        Ok(Self { origin, ordered: !reading.channels.is_empty(), ..plain })
+    }
+
+    /// Where it came from, and how it is read.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// Each channel's name and unit.
+    pub fn channels(&self) -> Vec<Channel> {
+        let own = self.rows.channels();
+        self.order.iter().map(|&at| own[at].clone()).collect()
+    }
+
+    pub(crate) fn channel_names(&self) -> Vec<String> {
+        self.channels().into_iter().map(|channel| channel.name).collect()
+    }
+
+    /// Has `progress` told the rows so far, whenever it is read.
+    pub fn on_progress(&mut self, progress: impl Fn(usize) + Send + Sync + 'static) {
+        self.progress = Box::new(progress);
+    }
+
+    /// Takes the channels in the order of `names`, if those are just their names, in any case.
+    pub(crate) fn arrange(&mut self, names: &[String]) {
+        let own = self.rows.channels().into_iter().map(|channel| channel.name.to_lowercase());
+        let own: HashMap<String, usize> = own.zip(0..).collect();
+        let order =
+            Vec::from_iter(names.iter().filter_map(|name| own.get(&name.to_lowercase()).copied()));
+        if !self.ordered
+            && [names.len(), BTreeSet::from_iter(&order).len()] == [self.order.len(); 2]
+        {
+            self.order = order;
+        }
+    }
+
+    /// Says that an error is about this recording, unless it is about what was being written.
+    pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
+        match error.into() {
+            written @ Error::Io(_) => written,
+            other => other.in_file(&self.origin.path),
+        }
+    }
+}
+
+impl chain::Recording for Recording {
+    fn layout(&self) -> Layout {
+        self.rows.layout()
+    }
+
+    fn channels(&self) -> Vec<Channel> {
+        Self::channels(self)
+    }
+
+    fn blocks(&self) -> std::result::Result<Blocks<'_>, chain::Error> {
+        let (mut rows, width) = (0, self.order.len().max(1));
+        Ok(Box::new(self.rows.blocks()?.map(move |block| {
+            let mut block: Block = block?;
+            if !self.order.is_sorted() && block.frames.len().is_multiple_of(width) {
+                let frames = block.frames.chunks_exact(width);
+                block.frames =
+                    frames.flat_map(|frame| self.order.iter().map(|&at| frame[at])).collect();
+            }
+            rows += block.frames.len() / width;
+            (self.progress)(rows);
+            Ok(block)
+        })))
+    }
+}
+
+/// Its name, and how it is read.
+impl fmt::Display for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {} channels", self.origin.path.display(), self.order.len())?;
+        self.origin.notes.iter().try_for_each(|note| write!(f, "; {note}"))
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Recording").field("origin", &self.origin).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,91 @@
+//! How a recording is read, where its file doesn't say.
+
+use cordscan_inspect::{Axis, RopeSetup};
+use cordscan_io::{Coordinate, Options, Selection};
+
+use crate::error::{Result, ensure, invalid};
+
+/// How a recording is read. The defaults take everything from the file.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The distance between samples.
+    pub spacing_m: Option<f64>,
+    /// The samples in a second.
+    pub rate_hz: Option<f64>,
+    /// A steady speed, to turn times into positions.
+    pub speed_m_s: Option<f64>,
+    /// The column of times.
+    pub time: Option<String>,
+    /// The column of positions or encoder counts.
+    pub position: Option<String>,
+    /// The length of one unit or count of that column.
+    pub position_unit_m: Option<f64>,
+    /// The sensors' columns, by name or by number from 1, in the order to take them in.
+    pub channels: Vec<String>,
+    /// For a rope, its diameter and the lift-off.
+    pub rope: Option<RopeSetup>,
+    /// How the file is stored.
+    pub format: Options,
+}
+
+impl Reading {
+    /// Refuses settings that contradict each other, as one of them would be ignored.
+    pub(super) fn selection(&self) -> Result<Selection> {
+        let by_position = self.position.is_some() || self.position_unit_m.is_some();
+        let axes =
+            [self.spacing_m.is_some(), self.rate_hz.is_some(), self.time.is_some(), by_position];
+        ensure!(
+            axes.into_iter().filter(|&given| given).count() <= 1,
+            "give only one of --spacing, --rate, --time and --position"
+        );
+        ensure!(self.spacing_m.and(self.speed_m_s).is_none(), "--spacing needs no --speed");
+        let given = [self.spacing_m, self.rate_hz, self.speed_m_s, self.position_unit_m];
+        ensure!(
+            given.into_iter().flatten().all(|value| value > 0.0 && value.is_finite()),
+            "a spacing, a rate, a speed and a position's unit must be above 0"
+        );
+        Ok(Selection {
+            channels: self.channels.clone(),
+            time: self.time.clone(),
+            position: self.position.clone(),
+            position_unit_m: self.position_unit_m,
+            no_axis: self.spacing_m.or(self.rate_hz).is_some(),
+        })
+    }
+
+    pub(super) fn axis(&self, file: &cordscan_io::Recording) -> Result<Axis> {
+        let interval = self.rate_hz.map(f64::recip).or(file.interval_s());
+        Ok(match (self.spacing_m, file.coordinate(), interval, self.speed_m_s) {
+            (Some(spacing), ..) => Axis::Spacing(spacing),
+            (_, Some(Coordinate::Metres), _, Some(_)) => {
+                return Err(invalid!(
+                    "it has positions already; leave out --speed, or name a column with --time"
+                ));
+            }
+            (_, Some(Coordinate::Metres), ..) | (_, Some(Coordinate::Seconds), _, Some(_)) => {
+                Axis::Positions
+            }
+            (_, Some(Coordinate::Seconds), ..) => Axis::Times,
+            (_, None, Some(interval), Some(speed)) => Axis::Spacing(interval * speed),
+            (_, None, Some(interval), None) => Axis::Interval(interval),
+            (_, None, None, Some(_)) => {
+                return Err(invalid!("--speed needs --rate, as the file has no times"));
+            }
+            (_, None, None, None) => Axis::Samples,
+        })
+    }
+
+    /// The axis in words, if the file's own notes don't give it.
+    pub(super) fn describe(&self, axis: Axis) -> Option<String> {
+        match axis {
+            Axis::Samples => {
+                Some("no axis, so places are sample numbers (--spacing gives metres)".to_owned())
+            }
+            Axis::Interval(seconds) => {
+                Some(format!("{} Hz (--speed gives metres)", seconds.recip() as f32))
+            }
+            Axis::Spacing(metres) => Some(format!("{} mm a sample", (1e3 * metres) as f32)),
+            Axis::Times | Axis::Positions => self.speed_m_s.map(|speed| format!("at {speed} m/s")),
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Findings, stretches and splices as users get them: with names, and rounded to what they are good for.
+
+use cordscan_inspect::{
+    AfterSplice, Channel, Finding, Inspection, NotAssessed, Place, Reason, Splice,
+};
+use serde::Serialize;
+
+use crate::table::{Table, fixed, number, some_channels};
+
+/// Where something is, and on which channels.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Extent {
+    /// Its first row of data, from 0.
+    pub start_sample: usize,
+    /// The row after its last.
+    pub end_sample: usize,
+    /// Its lower position, if the recording has positions.
+    pub start_m: Option<f64>,
+    /// Its higher position.
+    pub end_m: Option<f64>,
+    /// The channels' names.
+    pub channels: Vec<String>,
+}
+
+/// A place as a crew finds it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Location {
+    /// The number of the splice before it.
+    pub after_splice: Option<usize>,
+    /// From that splice's centre.
+    pub metres_after_splice: Option<f64>,
+}
+
+/// One finding.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FindingRecord {
+    /// From 1, in order.
+    pub id: usize,
+    /// Where, and the channels that show it most.
+    #[serde(flatten)]
+    pub extent: Extent,
+    /// The largest departure from the baseline, in the recording's unit.
+    pub amplitude: f64,
+    /// How many deviations of the local noise it reaches.
+    pub snr: f64,
+    /// `None` without a model; `unknown` if it is unlike anything in training.
+    pub class: Option<String>,
+    /// The class that it is most like.
+    pub nearest_class: Option<String>,
+    /// Where it is from the splice before it.
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+/// A stretch that wasn't assessed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StretchRecord {
+    /// Where.
+    #[serde(flatten)]
+    pub extent: Extent,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// One line of a belt's splice register.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SpliceRecord {
+    /// From 1.
+    pub number: usize,
+    /// Its centre; in a comparison, in the new run.
+    pub position_m: Option<f64>,
+    /// Its centre in the base run of a comparison.
+    pub base_m: Option<f64>,
+    /// The length of its signal.
+    pub length_m: f64,
+    /// How much longer it is than in the base run, if that could be measured.
+    pub change_m: Option<f64>,
+    /// Two standard deviations of that.
+    pub uncertainty_m: Option<f64>,
+}
+
+/// One run, as its JSON has it.
+#[derive(Serialize)]
+pub(crate) struct RunRecord {
+    pub file: String,
+    pub findings: Vec<FindingRecord>,
+    pub dismissed: Vec<FindingRecord>,
+    pub not_assessed: Vec<StretchRecord>,
+    pub splices: Vec<SpliceRecord>,
+    pub spikes_removed: usize,
+    pub periods_removed: Vec<f64>,
+}
+
+/// To so many significant digits.
+pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
+}
+
+pub(crate) fn to_decimals(value: f64, decimals: i32) -> f64 {
+    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
+}
+
+pub(crate) fn names(indices: &[usize], channels: &[Channel]) -> Vec<String> {
+    indices.iter().map(|&at| channels[at].name.clone()).collect()
+}
+
+impl Extent {
+    const COLUMNS: [&str; 5] = ["start_sample", "end_sample", "start_m", "end_m", "channels"];
+
+    fn new(place: &Place, channels: Vec<String>) -> Self {
+        Self {
+            start_sample: place.rows.start,
+            end_sample: place.rows.end,
+            start_m: place.metres.as_ref().map(|metres| to_decimals(metres.start, 6)),
+            end_m: place.metres.as_ref().map(|metres| to_decimals(metres.end, 6)),
+            channels,
+        }
+    }
+
+    /// Exact for a file, or else short for people.
+    fn cells(&self, exact: bool) -> [String; 5] {
+        let metres = |x| if exact { number(x) } else { fixed(x, 3) };
+        let channels = if exact { self.channels.join(" ") } else { some_channels(&self.channels) };
+        [
+            self.start_sample.to_string(),
+            self.end_sample.to_string(),
+            metres(self.start_m),
+            metres(self.end_m),
+            channels,
+        ]
+    }
+}
+
+impl Location {
+    pub(crate) fn new(after: Option<AfterSplice>) -> Self {
+        Self {
+            after_splice: after.map(|it| it.splice),
+            metres_after_splice: after.map(|it| to_decimals(it.metres, 4)),
+        }
+    }
+
+    pub(crate) fn cell(&self) -> String {
+        let both = self.metres_after_splice.zip(self.after_splice);
+        both.map(|(metres, splice)| format!("{metres:.2} m after splice {splice}"))
+            .unwrap_or_default()
+    }
+}
+
+impl FindingRecord {
+    pub(crate) fn new(finding: &Finding, id: usize, channels: &[Channel]) -> Self {
+        Self {
+            id,
+            extent: Extent::new(&finding.place, names(&finding.channels, channels)),
+            amplitude: rounded(finding.amplitude, 5),
+            snr: rounded(finding.snr, 4),
+            class: finding.class.as_ref().map(|class| class.name().to_owned()),
+            nearest_class: finding.class.as_ref().map(|class| class.nearest.clone()),
+            location: Location::new(finding.after_splice),
+        }
+    }
+
+    pub(crate) fn list(findings: &[Finding], channels: &[Channel]) -> Vec<Self> {
+        findings.iter().zip(1..).map(|(finding, id)| Self::new(finding, id, channels)).collect()
+    }
+
+    pub(crate) fn columns() -> Vec<&'static str> {
+        [&["id"][..], &Extent::COLUMNS, &["amplitude", "snr", "class", "nearest_class"]].concat()
+    }
+
+    /// One for each of the [columns](Self::columns).
+    pub(crate) fn cells(&self, exact: bool) -> Vec<String> {
+        let classes =
+            [&self.class, &self.nearest_class].map(|class| class.clone().unwrap_or_default());
+        let sizes = [self.amplitude, self.snr].map(number);
+        [&[self.id.to_string()][..], &self.extent.cells(exact), &sizes, &classes].concat()
+    }
+
+    pub(crate) fn table(findings: &[Self]) -> Table {
+        let row = |finding: &Self| [finding.cells(false), vec![finding.location.cell()]].concat();
+        Table::new(
+            "Findings",
+            &[Self::columns(), vec!["location"]].concat(),
+            findings.iter().map(row),
+        )
+    }
+}
+
+impl StretchRecord {
+    pub(crate) fn new(stretch: &NotAssessed, channels: &[Channel]) -> Self {
+        Self {
+            extent: Extent::new(&stretch.place, names(&stretch.channels, channels)),
+            reason: stretch.reason,
+        }
+    }
+
+    pub(crate) fn list(run: &Inspection) -> Vec<Self> {
+        run.not_assessed.iter().map(|stretch| Self::new(stretch, &run.channels)).collect()
+    }
+
+    pub(crate) fn table(title: &str, run: &Inspection) -> Table {
+        let row = |it: Self| [&it.extent.cells(false)[..], &[it.reason.name().to_owned()]].concat();
+        Table::new(
+            title,
+            &[&Extent::COLUMNS[..], &["reason"]].concat(),
+            Self::list(run).into_iter().map(row),
+        )
+    }
+}
+
+impl SpliceRecord {
+    pub(crate) fn list(splices: &[Splice]) -> Vec<Self> {
+        let metres = |value: f64| to_decimals(value, 4);
+        let record = |splice: &Splice| Self {
+            number: splice.number,
+            position_m: splice.position_m.map(metres),
+            base_m: splice.base_m.map(metres),
+            length_m: metres(splice.length_m),
+            change_m: splice.elongation.map(|it| metres(it.metres)),
+            uncertainty_m: splice.elongation.map(|it| metres(it.uncertainty_m)),
+        };
+        splices.iter().map(record).collect()
+    }
+
+    pub(crate) fn table(splices: &[Self], compared: bool) -> Table {
+        let row = |splice: &Self| {
+            let change = match splice.change_m.zip(splice.uncertainty_m) {
+                Some((change, uncertainty)) => {
+                    format!("{:+.1} ± {:.1}", 1e3 * change, 1e3 * uncertainty)
+                }
+                None if compared => "not measured".to_owned(),
+                None => String::new(),
+            };
+            let [base, position, length] =
+                [splice.base_m, splice.position_m, Some(splice.length_m)].map(|x| fixed(x, 2));
+            vec![splice.number.to_string(), base, position, length, change]
+        };
+        let position = if compared { "new (m)" } else { "position (m)" };
+        let head = ["splice", "base (m)", position, "length (m)", "change of length (mm)"];
+        Table::new("Splices", &head, splices.iter().map(row))
+    }
+}
+
+impl RunRecord {
+    pub fn new(file: &std::path::Path, run: &Inspection) -> Self {
+        Self {
+            file: file.to_string_lossy().into_owned(),
+            findings: FindingRecord::list(&run.findings, &run.channels),
+            dismissed: FindingRecord::list(&run.dismissed, &run.channels),
+            not_assessed: StretchRecord::list(run),
+            splices: SpliceRecord::list(&run.splices()),
+            spikes_removed: run.spikes,
+            periods_removed: run.periods.iter().map(|&period| rounded(period, 3)).collect(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What every report has: its style, and an account of how it was made.
+
+use cordscan_inspect::{Detector, Inspection};
+
+use crate::Origin;
+use crate::error::{Result, about};
+use crate::fingerprint::Fingerprint;
+use crate::judge::{Basis, ModelSummary};
+use crate::model::PROGRAM;
+use crate::records::rounded;
+
+pub(super) const STYLE: &str = include_str!("../../assets/report.css");
+
+/// Headings and their text.
+pub(super) type Details = Vec<(&'static str, String)>;
+
+pub(super) fn of_run(heading: &'static str, origin: &Origin, run: &Inspection) -> Result<Details> {
+    let period = |&period: &f64| format!("{} {}", rounded(period, 3), origin.unit());
+    let waves = match Vec::from_iter(run.periods.iter().map(period)) {
+        none if none.is_empty() => "no periodic wave".to_owned(),
+        periods => format!("waves with periods of {}", periods.join(", ")),
+    };
+    let path = &origin.path;
+    let sha256 = match origin.is_file {
+        true => about(path, || Ok(Fingerprint::of(path, std::fs::File::open(path)?)?))?.sha256,
+        false => "none: it didn't come from a file".to_owned(),
+    };
+    Ok(vec![
+        (
+            heading,
+            format!("{}: {} samples of {} channels", origin.name(), run.rows, run.channels.len()),
+        ),
+        ("Its SHA-256", sha256),
+        ("Read as", origin.notes.join("; ")),
+        ("Taken out", format!("drift, {} spikes, and {waves}", run.spikes)),
+    ])
+}
+
+pub(super) fn of_basis(basis: &Basis) -> Details {
+    let mut details = match &basis.model {
+        Some(model) => of_model(model),
+        None => vec![
+            ("Model", "none, so findings have no class".to_owned()),
+            ("Detector", format!("the default, with threshold {}", Detector::default().threshold)),
+        ],
+    };
+    if let Some(rules) = &basis.rules {
+        details.extend([("Rules", rules.name.clone()), ("Their SHA-256", rules.sha256.clone())]);
+    }
+    details.push(("Made by", PROGRAM.to_owned()));
+    details
+}
+
+fn of_model(ModelSummary { file, training, detector, .. }: &ModelSummary) -> Details {
+    let name = file.as_ref().map_or("one in memory", |file| &file.name);
+    let Detector { threshold, finest_scale, coarsest_scale, merge_gap, wide_merge_gap } = detector;
+    let scales = format!("scales {finest_scale} to {coarsest_scale}");
+    let gaps = format!("joins parts {merge_gap} samples apart, and wide ones {wide_merge_gap}");
+    let mut details = vec![("Model", format!("{name}, trained on {training}"))];
+    details.extend(file.as_ref().map(|file| ("Its SHA-256", file.sha256.clone())));
+    details.push(("Detector", format!("threshold {threshold:.1}; {scales}; {gaps}")));
+    details
+}

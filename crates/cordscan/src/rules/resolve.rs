@@ -1,0 +1,149 @@
+//! From rules as they are written to rules that can be judged. Whatever could make one count too little
+//! is refused.
+
+use std::collections::BTreeMap;
+
+use cordscan_inspect::{NOT_A_DEFECT, Quantity, Rule};
+use cordscan_io::folded;
+
+use super::v1::{Comparison, Kind, Limit, Written, WrittenRule};
+use crate::error::{Result, ensure, invalid};
+use crate::quantity;
+
+/// A rule, and how to show it.
+pub(crate) struct Named {
+    pub name: String,
+    pub citation: String,
+    pub rule: Rule,
+    /// The name of the unit that values are shown in, and how many of it make 1.
+    pub unit: (String, f64),
+}
+
+impl Written {
+    /// `classes` are the model's; none without one.
+    pub(super) fn resolve(
+        &self,
+        written: &WrittenRule,
+        classes: &[String],
+        diameter_m: Option<f64>,
+    ) -> Result<Named> {
+        ensure!(
+            written.class.is_none() || written.quantity == Kind::Findings,
+            "only the quantity \"findings\" takes a class"
+        );
+        let percent = |text: &str| {
+            text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok())
+        };
+        let (quantity, limit, unit) = match (written.quantity, &written.limit) {
+            (Kind::Findings, &Limit::Count(limit)) => {
+                let class =
+                    written.class.as_deref().map(|class| known(class, classes)).transpose()?;
+                let unit = class
+                    .as_ref()
+                    .map_or("findings".into(), |class| format!("findings of {class}"));
+                (Quantity::Findings(class), limit, (unit, 1.0))
+            }
+            (Kind::BrokenWires, &Limit::Count(limit)) => {
+                (self.weights(classes, 1.0)?, limit, ("estimated broken wires".into(), 1.0))
+            }
+            (Kind::Findings | Kind::BrokenWires, _) => {
+                return Err(invalid!("its limit must be a number, without quotes"));
+            }
+            (Kind::BrokenWireShare, Limit::WithUnit(text)) if let Some(limit) = percent(text) => {
+                let all = self.wires.filter(|&all| all > 0).ok_or_else(|| {
+                    invalid!("it needs the rope's number of wires, as `wires` at the top")
+                })?;
+                (
+                    self.weights(classes, all.into())?,
+                    limit / 100.0,
+                    ("% of the wires, estimated".into(), 100.0),
+                )
+            }
+            (Kind::BrokenWireShare, _) => return Err(invalid!("write its limit like \"5%\"")),
+            (Kind::SpliceElongation, Limit::WithUnit(text)) => match percent(text) {
+                Some(limit) => {
+                    (Quantity::RelativeElongation, limit / 100.0, ("% elongation".into(), 100.0))
+                }
+                None => {
+                    (Quantity::Elongation, length("limit", text)?, ("mm elongation".into(), 1e3))
+                }
+            },
+            (Kind::SpliceElongation, _) => {
+                return Err(invalid!("write its limit like \"20mm\" or \"1%\""));
+            }
+        };
+        let window_m = match &written.window {
+            Some(window) => self.window(window, diameter_m)?,
+            None if written.quantity == Kind::SpliceElongation => 0.0,
+            None => {
+                return Err(invalid!(
+                    "it needs a window, such as \"10m\", \"6 diameters\" or \"1 lay length\""
+                ));
+            }
+        };
+        let rule = Rule {
+            window_m,
+            quantity,
+            limit,
+            inclusive: written.comparison == Comparison::AtLeast,
+        };
+        rule.check()?;
+        Ok(Named { name: written.name.clone(), citation: written.citation.clone(), rule, unit })
+    }
+
+    fn window(&self, text: &str, flagged_diameter_m: Option<f64>) -> Result<f64> {
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(0));
+        let (key, written, flagged) = match unit.trim().to_lowercase().trim_end_matches('s') {
+            "d" | "diameter" => ("diameter", &self.diameter, flagged_diameter_m),
+            "lay" | "lay length" => ("lay_length", &self.lay_length, None),
+            _ => return length("window", text),
+        };
+        let written = written.as_deref().map(|text| length(key, text)).transpose()?;
+        let agree = written.zip(flagged).is_none_or(|(a, b)| (a / b - 1.0).abs() < 1e-6);
+        ensure!(agree, "the file's diameter isn't that of --diameter");
+        let count = quantity::positive(number.trim())
+            .map_err(|cause| invalid!("window {text:?}: {cause}"))?;
+        Ok(count
+            * written
+                .or(flagged)
+                .ok_or_else(|| invalid!("its window needs `{key}` at the top of the file"))?)
+    }
+
+    /// Each class's wires, over `all`. A class that isn't listed must start with their number.
+    fn weights(&self, classes: &[String], all: f64) -> Result<Quantity> {
+        let listed = self
+            .wires_by_class
+            .iter()
+            .map(|(class, wires)| Ok((known(class, classes)?, wires / all)));
+        let mut weights: BTreeMap<String, f64> = listed.collect::<Result<_>>()?;
+        for class in classes.iter().filter(|&class| class != NOT_A_DEFECT) {
+            let (number, rest) =
+                class.split_at(class.find(|c: char| !c.is_ascii_digit()).unwrap_or(class.len()));
+            let plain = ["", "wire", "wires", "brokenwire", "brokenwires"]
+                .contains(&&*rest.to_lowercase().replace([' ', '_', '-'], ""));
+            if !weights.contains_key(class) {
+                let wires = number.parse::<f64>().ok().filter(|_| plain);
+                let wires = wires.ok_or_else(|| invalid!("say under [wires_by_class] how many broken wires the class {class:?} stands for"))?;
+                weights.insert(class.clone(), wires / all);
+            }
+        }
+        Ok(Quantity::Weighted(weights))
+    }
+}
+
+fn length(key: &str, text: &str) -> Result<f64> {
+    quantity::length(text.trim()).map_err(|cause| invalid!("{key} {text:?}: {cause}"))
+}
+
+/// The model's spelling of a class. A misspelt one would count nothing, and so pass.
+fn known(class: &str, classes: &[String]) -> Result<String> {
+    match classes
+        .iter()
+        .find(|known| *known == class)
+        .or(classes.iter().find(|known| folded(known) == folded(class)))
+    {
+        Some(known) => Ok(known.clone()),
+        None if classes.is_empty() => Ok(class.to_owned()),
+        None => Err(invalid!("the model has no class {class:?}, only {}", classes.join(", "))),
+    }
+}

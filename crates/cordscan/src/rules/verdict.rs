@@ -1,0 +1,114 @@
+//! How a run stands against one rule.
+
+use cordscan_inspect::{self as chain, Standing};
+use serde::Serialize;
+
+use super::resolve::Named;
+use crate::records::{rounded, to_decimals};
+use crate::table::{Table, words};
+
+/// How a run stands against one rule.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Verdict {
+    /// The rule's.
+    pub name: String,
+    /// The outcome.
+    pub status: Standing,
+    /// `None` for a limit of 0.
+    pub percent_of_limit: Option<f64>,
+    /// The sum in the worst window.
+    pub value: f64,
+    /// The rule's.
+    pub limit: f64,
+    /// That of the value and the limit.
+    pub unit: String,
+    /// `>` or `>=`.
+    pub comparison: &'static str,
+    /// The window's length.
+    pub window_m: f64,
+    /// The worst window's first finding; `None` if there was nothing to count.
+    pub start_m: Option<f64>,
+    /// Its last finding.
+    pub end_m: Option<f64>,
+    /// Where the sum may be too low.
+    pub needs_review: Vec<ReviewRecord>,
+    /// The rule's source.
+    pub citation: String,
+}
+
+/// A stretch that needs a person's review.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReviewRecord {
+    /// Its lower end.
+    pub start_m: f64,
+    /// Its higher end.
+    pub end_m: f64,
+}
+
+impl Verdict {
+    pub(crate) fn new(
+        Named { name, citation, rule, unit: (unit, scale) }: &Named,
+        verdict: &chain::Verdict,
+    ) -> Self {
+        let metres = |x: f64| to_decimals(x, 3);
+        let review = |it: &std::ops::Range<f64>| ReviewRecord {
+            start_m: metres(it.start),
+            end_m: metres(it.end),
+        };
+        Self {
+            name: name.clone(),
+            status: verdict.standing,
+            percent_of_limit: (rule.limit > 0.0)
+                .then(|| rounded(100.0 * verdict.value / rule.limit, 6)),
+            value: rounded(verdict.value * scale, 6),
+            limit: rounded(rule.limit * scale, 6),
+            unit: unit.clone(),
+            comparison: if rule.inclusive { ">=" } else { ">" },
+            window_m: rounded(rule.window_m, 6),
+            start_m: verdict.worst_m.map(|ends| metres(ends[0])),
+            end_m: verdict.worst_m.map(|ends| metres(ends[1])),
+            needs_review: verdict.review_m.iter().map(review).collect(),
+            citation: citation.clone(),
+        }
+    }
+
+    /// The worst outcome among some.
+    pub(crate) fn worst(verdicts: &[Self]) -> Option<Standing> {
+        verdicts.iter().map(|verdict| verdict.status).max()
+    }
+
+    pub(crate) fn table(verdicts: &[Self]) -> Table {
+        let head =
+            ["rule", "outcome", "of the limit", "worst window", "limit", "review at", "source"];
+        Table::new("Limits", &head, verdicts.iter().map(Self::row))
+    }
+
+    fn row(&self) -> Vec<String> {
+        let window = (self.window_m > 0.0).then(|| format!(" in {} m", rounded(self.window_m, 4)));
+        let worst = |(a, b): (f64, f64)| match (rounded(self.value, 3), a == b) {
+            (value, true) => format!("{value} at {a:.2} m"),
+            (value, false) => format!("{value} at {a:.2} – {b:.2} m"),
+        };
+        let review = self.needs_review.iter().take(3).map(|it| format!("{:.2} m", it.start_m));
+        let more =
+            (self.needs_review.len() > 3).then(|| format!("{} more", self.needs_review.len() - 3));
+        // A sum of 0 would mislead where nothing could be counted.
+        let counted = self.start_m.is_some() || self.needs_review.is_empty();
+        let percent = self.percent_of_limit.filter(|_| counted);
+        vec![
+            self.name.clone(),
+            words(self.status.name()),
+            percent.map(|percent| format!("{}%", percent.floor())).unwrap_or_default(),
+            self.start_m.zip(self.end_m).map(worst).unwrap_or_default(),
+            format!(
+                "{} {} {}{}",
+                self.comparison.replace(">=", "≥"),
+                self.limit,
+                self.unit,
+                window.unwrap_or_default()
+            ),
+            review.chain(more).collect::<Vec<_>>().join(", "),
+            self.citation.clone(),
+        ]
+    }
+}

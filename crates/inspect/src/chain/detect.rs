@@ -1,0 +1,94 @@
+//! From conditioned tiles to events, each with the signal around it.
+
+use cordscan_signal::condition::remove_baseline;
+use cordscan_signal::detect::{self, Detector, Grouper};
+use rayon::prelude::*;
+
+use super::condition::ConditionedTile;
+use super::history::SampleHistory;
+use super::trace::Trace;
+use crate::{Error, Layout, Place, Unit};
+
+/// The samples on either side of an event that show its noise and baseline, and settle a filter.
+pub(crate) const CONTEXT: usize = 512;
+/// Without a model, parts that reach across a belt are one splice if they are this close.
+const SPLICE_STEP_M: f64 = 1.0;
+
+/// With few channels, everything reaches across most of them.
+pub(crate) fn shows_splices(layout: &Layout) -> bool {
+    layout.axis.unit() == Unit::Metres && layout.channels >= 4 && layout.rope.is_none()
+}
+
+/// The detector for a recording without a model.
+pub(crate) fn default_detector(layout: &Layout, step: f64) -> Detector {
+    let wide_merge_gap = if shows_splices(layout) { (SPLICE_STEP_M / step) as usize } else { 0 };
+    Detector {
+        wide_merge_gap: wide_merge_gap.min(detect::LONGEST_EVENT / 4),
+        ..Detector::default()
+    }
+}
+
+/// An event, and the signal around it.
+pub(crate) struct Event<'a> {
+    pub detected: detect::Event,
+    pub place: Place,
+    /// Whether it reaches across most channels.
+    pub wide: bool,
+    /// Each channel without its baseline, from up to [`CONTEXT`] samples before it to as many after.
+    pub surroundings: Vec<&'a [f64]>,
+    /// Where it lies in those.
+    pub inside: std::ops::Range<usize>,
+}
+
+/// Finds the events in tile after tile, and keeps the samples that they need.
+pub(crate) struct EventDetector {
+    grouper: Grouper,
+    history: SampleHistory,
+    /// Events whose surroundings haven't all arrived.
+    waiting: Vec<detect::Event>,
+    /// The samples that have arrived.
+    reached: usize,
+}
+
+impl EventDetector {
+    pub fn new(detector: Detector, channels: usize) -> Result<Self, Error> {
+        let (grouper, history) = (Grouper::new(detector, channels)?, SampleHistory::new(channels));
+        Ok(Self { grouper, history, waiting: Vec::new(), reached: 0 })
+    }
+
+    /// Takes the next tile. If `traced`, it returns the tile's cleaned signal.
+    pub fn add(&mut self, tile: ConditionedTile, traced: bool) -> Result<Option<Trace>, Error> {
+        let settled = self.grouper.settled();
+        let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));
+        self.history.forget_before(needed.saturating_sub(CONTEXT));
+
+        let ConditionedTile { start, core, conditioned, axis, .. } = tile;
+        self.waiting.extend(self.grouper.push(&detect::peaks(&conditioned), start, core.clone()));
+        let mut channels = conditioned.into_channels();
+        channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
+        self.history.append(&channels, &axis, core.clone());
+        self.reached = start + core.end;
+        traced.then(|| Trace::of(&axis, &channels, core)).transpose()
+    }
+
+    /// At the recording's end, every event is complete.
+    pub fn finish(&mut self) {
+        self.waiting.extend(self.grouper.finish());
+        self.reached = usize::MAX;
+    }
+
+    /// Gives out the events whose surroundings have arrived.
+    pub fn complete(&mut self) -> Vec<Event<'_>> {
+        let count =
+            self.waiting.partition_point(|event| event.samples.end + CONTEXT <= self.reached);
+        let in_context = |detected: detect::Event| {
+            let (surroundings, inside) = self.history.around(detected.samples.clone(), CONTEXT);
+            let (place, wide) = (
+                self.history.place(detected.samples.clone()),
+                self.grouper.is_wide(&detected.channels),
+            );
+            Event { detected, place, wide, surroundings, inside }
+        };
+        self.waiting.drain(..count).map(in_context).collect()
+    }
+}

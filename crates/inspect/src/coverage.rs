@@ -1,0 +1,126 @@
+//! The stretches that weren't assessed, from the faults of tiles and channels.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cordscan_signal::condition::FaultKind;
+use serde::Serialize;
+
+use crate::Place;
+use crate::chain::ConditionedTile;
+
+/// A stretch in which some channels give no usable signal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NotAssessed {
+    /// Where.
+    pub place: Place,
+    /// The channels, from 0.
+    pub channels: Vec<usize>,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Why a stretch wasn't assessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// There are no samples, or they aren't numbers.
+    Missing,
+    /// The value doesn't change.
+    Dead,
+    /// The value rests against the end of the channel's range.
+    Clipped,
+    /// There are too few samples to tell a defect from noise.
+    TooShort,
+    /// The run went backwards, or stopped somewhere between two pulses of its encoder.
+    Unplaced,
+    /// A live recording ended here before its time.
+    BrokenOff,
+}
+
+impl Reason {
+    /// Its name in snake case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::Dead => "dead",
+            Self::Clipped => "clipped",
+            Self::TooShort => "too_short",
+            Self::Unplaced => "unplaced",
+            Self::BrokenOff => "broken_off",
+        }
+    }
+}
+
+impl From<FaultKind> for Reason {
+    fn from(kind: FaultKind) -> Self {
+        match kind {
+            FaultKind::Missing => Self::Missing,
+            FaultKind::Dead => Self::Dead,
+            FaultKind::Clipped => Self::Clipped,
+            FaultKind::TooShort => Self::TooShort,
+        }
+    }
+}
+
+/// Faults of one kind this many samples apart, or fewer, are one stretch.
+const JOIN: usize = 16;
+
+/// The latest fault of each channel and kind, which the next tile may continue.
+#[derive(Default)]
+pub(crate) struct FaultLog {
+    open: BTreeMap<(usize, Reason), (Range<usize>, Place)>,
+}
+
+type Entry = ((usize, Reason), (Range<usize>, Place));
+
+impl FaultLog {
+    /// Takes a tile's faults, and returns the stretches that have ended.
+    pub fn add(
+        &mut self,
+        ConditionedTile { start, core, conditioned, axis, unplaced, .. }: &ConditionedTile,
+    ) -> Vec<NotAssessed> {
+        let mut ended = Vec::new();
+        for (number, channel) in conditioned.channels().iter().enumerate() {
+            for fault in &channel.faults {
+                let own = fault.samples.start.max(core.start)..fault.samples.end.min(core.end);
+                if own.is_empty() {
+                    continue;
+                }
+                let key = (number, Reason::from(fault.kind));
+                let (mut samples, mut place) = (start + own.start..start + own.end, axis.of(own));
+                match self.open.remove(&key) {
+                    Some((earlier, from)) if earlier.end + JOIN >= samples.start => {
+                        (samples.start, place) = (earlier.start, from.with(&place));
+                    }
+                    earlier => ended.extend(earlier.map(|earlier| (key, earlier))),
+                }
+                self.open.insert(key, (samples, place));
+            }
+        }
+        ended.extend(
+            self.open.extract_if(.., |_, (samples, _)| samples.end + JOIN < start + core.end),
+        );
+        let on_all_channels = |rows: &Range<usize>| NotAssessed {
+            place: axis.of_rows(rows.clone()),
+            channels: (0..conditioned.channels().len()).collect(),
+            reason: Reason::Unplaced,
+        };
+        unplaced.iter().map(on_all_channels).chain(across_channels(ended)).collect()
+    }
+
+    pub fn finish(self) -> Vec<NotAssessed> {
+        across_channels(self.open.into_iter().collect())
+    }
+}
+
+/// Channels with the same fault in the same place are listed together.
+fn across_channels(mut entries: Vec<Entry>) -> Vec<NotAssessed> {
+    let kind = |((_, reason), (samples, _)): &Entry| (samples.start, samples.end, *reason);
+    entries.sort_by_key(|entry| (kind(entry), entry.0.0));
+    let together = |same: &[Entry]| {
+        let ((_, reason), (_, place)) = same[0].clone();
+        NotAssessed { place, channels: same.iter().map(|entry| entry.0.0).collect(), reason }
+    };
+    entries.chunk_by(|a, b| kind(a) == kind(b)).map(together).collect()
+}
