@@ -21,6 +21,16 @@ pub struct Asset {
     pub(crate) defects: Vec<Defect>,
     /// The strand wave's period in metres, if it has one.
     pub(crate) strand_period_m: Option<f64>,
+    pub(crate) section: Section,
+    /// Damage that is none of the defects and may overlap them, in order.
+    pub(crate) damage: Vec<Gap>,
+}
+
+/// Where an asset's steel is, across it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Section {
+    Rope { radius_m: f64 },
+    Belt { cords: usize, pitch_m: f64 },
 }
 
 /// One defect or splice.
@@ -112,7 +122,13 @@ impl Asset {
         let first = self.defects.partition_point(|defect| defect.metres.end + reach < x);
         let near =
             self.defects[first..].iter().take_while(|defect| defect.metres.start - reach <= x);
-        for gap in near.flat_map(|defect| &defect.gaps) {
+        let damage = self.damage
+            [self.damage.partition_point(|gap| gap.along.start + 2.0 * reach < x)..]
+            .iter();
+        for gap in near
+            .flat_map(|defect| &defect.gaps)
+            .chain(damage.take_while(|gap| gap.along.start - reach <= x))
+        {
             // Faded out over the last quarter of the reach, so that it ends without a step.
             let fade = (4.0 - 4.0 * (gap.along.start - x).max(x - gap.along.end) / reach).min(1.0);
             if fade > 0.0 {

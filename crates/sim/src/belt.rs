@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use crate::asset::{Gap, Sensor, unit_charge};
+use crate::asset::{Gap, Section, Sensor, unit_charge};
 use crate::{Asset, Error, check};
 
 const CORD_PITCH_M: f64 = 0.015;
@@ -57,8 +57,15 @@ impl Belt {
         };
         let Self { length_m, lift_off_m, .. } = *self;
         let sensors = (0..self.sensors).map(sensor).collect();
-        let sound =
-            Asset { length_m, lift_off_m, sensors, defects: Vec::new(), strand_period_m: None };
+        let sound = Asset {
+            length_m,
+            lift_off_m,
+            sensors,
+            defects: Vec::new(),
+            strand_period_m: None,
+            section: Section::Belt { cords: self.cords(), pitch_m: CORD_PITCH_M },
+            damage: Vec::new(),
+        };
         sound.populate(self.clear_m, seed, |rng, start| {
             let pick = rng.random_range(0.0..total);
             let class =

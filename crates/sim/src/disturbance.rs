@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use crate::{Error, check, stream};
+use crate::{Error, Fault, check, stream};
 
 /// One pass over an asset. Amplitudes are in the asset's unit of field.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,7 +126,7 @@ impl Disturbances {
     }
 
     /// Turns the field at one moment into what the instrument records.
-    pub fn apply(&mut self, seconds: f64, frame: &mut [f64]) {
+    pub fn apply(&mut self, seconds: f64, frame: &mut [f64], fault: Option<&Fault>) {
         let step = 1.0 / self.run.rate_hz;
         // Bursts come every five seconds and last half of one, on average.
         self.in_burst ^= self.rng.random_bool(step / if self.in_burst { 0.5 } else { 4.5 });
@@ -143,14 +143,19 @@ impl Disturbances {
         let wave = |hz: f64| (TAU * hz * seconds).sin();
         let hum = wave(self.run.mains_hz) + 0.3 * wave(3.0 * self.run.mains_hz);
         let drifts = [171.0, 67.0, 29.0].map(|period| wave(1.0 / period));
-        for (value, channel) in frame.iter_mut().zip(&self.channels) {
+        for (number, (value, channel)) in frame.iter_mut().zip(&self.channels).enumerate() {
+            let [field, louder, gain] = fault.map_or([1.0; 3], |fault| fault.factors(number));
             let spike = if self.rng.random_bool(self.run.spike_rate) { 20.0 } else { 0.0 };
             let noise = self.run.noise
                 * (spike + self.envelope * self.rng.sample::<f64, _>(StandardNormal));
             let drift: f64 =
                 channel.drift.iter().zip(drifts).map(|(share, wave)| share * wave).sum();
-            *value = channel.gain
-                * ((*value + channel.background) * nearness + channel.hum * hum + drift + noise);
+            *value = gain
+                * channel.gain
+                * ((field * *value + channel.background) * nearness
+                    + channel.hum * hum
+                    + drift
+                    + louder * noise);
         }
     }
 }

@@ -24,7 +24,9 @@
 
 mod asset;
 mod belt;
+mod damage;
 mod disturbance;
+mod fault;
 mod recording;
 mod rope;
 mod route;
@@ -32,7 +34,9 @@ mod wear;
 
 pub use asset::{Asset, Defect};
 pub use belt::Belt;
+pub use damage::Damage;
 pub use disturbance::Run;
+pub use fault::Fault;
 pub use recording::{Block, Label, Recording};
 pub use rope::Rope;
 pub use route::Route;

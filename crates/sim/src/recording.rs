@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::disturbance::Disturbances;
-use crate::{Asset, Error, Route, Run};
+use crate::{Asset, Error, Fault, Route, Run};
 
 /// The time in which the speed swings up, down and back.
 const SPEED_PERIOD_S: f64 = 40.0;
@@ -15,6 +15,8 @@ pub struct Recording {
     route: Route,
     run: Run,
     disturbances: Disturbances,
+    /// From a position on.
+    fault: Option<(f64, Fault)>,
     next_row: usize,
     rows: usize,
 }
@@ -53,7 +55,12 @@ impl Recording {
         route.check()?;
         let disturbances = Disturbances::new(run, asset.channels(), seed);
         let rows = first_row_at(&run, route.length_m);
-        Ok(Self { asset, route, run, disturbances, next_row: 0, rows })
+        Ok(Self { asset, route, run, disturbances, fault: None, next_row: 0, rows })
+    }
+
+    /// The same run, with a fault of the instrument from a position on.
+    pub fn with_fault(self, from_m: f64, fault: Fault) -> Result<Self, Error> {
+        fault.check().map(|()| Self { fault: Some((from_m, fault)), ..self })
     }
 
     /// The number of channels.
@@ -100,7 +107,9 @@ impl Recording {
         for (row, frame) in rows.zip(block.frames.chunks_exact_mut(channels)) {
             let x = position(&self.run, row);
             self.asset.add_field(self.route.place(x).rem_euclid(self.asset.length_m), frame);
-            self.disturbances.apply(row as f64 / self.run.rate_hz, frame);
+            let fault =
+                self.fault.as_ref().filter(|(from_m, _)| x >= *from_m).map(|(_, fault)| fault);
+            self.disturbances.apply(row as f64 / self.run.rate_hz, frame, fault);
             block.positions_m.push(x);
         }
         (!block.frames.is_empty()).then_some(block)

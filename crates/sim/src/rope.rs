@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use rand::RngExt;
 
-use crate::asset::{Gap, Sensor, unit_charge};
+use crate::asset::{Gap, Section, Sensor, unit_charge};
 use crate::{Asset, Error, check};
 
 const POSITIONS: u8 = 8;
@@ -59,6 +59,8 @@ impl Rope {
             sensors: self.sensors(),
             defects: Vec::new(),
             strand_period_m,
+            section: Section::Rope { radius_m: self.diameter_m / 2.0 },
+            damage: Vec::new(),
         };
         sound.populate(self.clear_m, seed, |rng, start| {
             let (wires, angle) = (rng.random_range(1..=self.max_wires), rng.random_range(0.0..TAU));

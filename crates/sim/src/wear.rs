@@ -25,6 +25,8 @@ impl Asset {
         }
         splice.metres.end += metres;
         self.defects[defect + 1..].iter_mut().for_each(|later| later.shift(metres));
+        let later = self.damage.iter_mut().filter(|gap| gap.along.start > last);
+        later.for_each(|gap| gap.along = gap.along.start + metres..gap.along.end + metres);
         self.length_m += metres;
         Ok(())
     }
