@@ -7,12 +7,13 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// The modules of `cordscan-inspect`. Each imports only from those before it.
-const FLOORS: [&str; 13] = [
+const FLOORS: [&str; 14] = [
     "place",
     "error",
     "recording",
     "labels",
     "chain",
+    "reference",
     "coverage",
     "measure",
     "classify",

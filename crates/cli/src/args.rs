@@ -177,12 +177,15 @@ pub struct Judge {
     /// A model from `cordscan train`
     #[arg(long)]
     pub model: Option<PathBuf>,
-    /// A TOML file of limits. The exit status is 1 if one is reached
+    /// A TOML file of limits. The exit status is 1 if one is reached, and 3 if one needs review
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
     /// The asset is a loop, as a belt is: a run may start anywhere, and its end meets its start
     #[arg(long = "loop")]
     pub looped: bool,
+    /// What a finding must reach, in deviations of the noise; at least 5 [default: the model's, or 8]
+    #[arg(long, value_name = "N", value_parser = quantity::positive)]
+    pub threshold: Option<f64>,
 }
 
 #[derive(Args)]
@@ -276,7 +279,7 @@ pub struct Format {
     #[arg(long)]
     pub encoding: Option<String>,
     /// What is between cells: a character, `tab` or `space`
-    #[arg(long, value_parser = separator)]
+    #[arg(long, value_parser = quantity::separator)]
     pub separator: Option<u8>,
     /// The decimal mark
     #[arg(long)]
@@ -296,6 +299,9 @@ pub enum Decimal {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Recordings")]
 pub struct Read {
+    /// A TOML file that says what the asset and the head are, and holds any of these flags
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
     /// The distance between samples, such as 2mm
     #[arg(long, value_parser = quantity::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
     pub spacing: Option<f64>,
@@ -324,10 +330,10 @@ pub struct Read {
     #[arg(long, value_name = "N", requires = "raw", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub raw_channels: Option<u16>,
     /// A rope's diameter, such as 30mm
-    #[arg(long, value_parser = quantity::length, requires = "lift_off")]
+    #[arg(long, value_parser = quantity::length)]
     pub diameter: Option<f64>,
-    /// From a rope's surface to the sensors, such as 10mm
-    #[arg(long, value_parser = quantity::length, requires = "diameter")]
+    /// From a rope's surface or a belt's cords to the sensors, such as 10mm
+    #[arg(long, value_parser = quantity::length)]
     pub lift_off: Option<f64>,
     #[command(flatten)]
     pub format: Format,
@@ -339,13 +345,4 @@ pub enum Raw {
     I32,
     F32,
     F64,
-}
-
-fn separator(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[character] => Ok(character),
-        _ => Err("give one character, `tab` or `space`"),
-    }
 }

@@ -5,11 +5,12 @@ use cordscan::Standing;
 use crate::terminal;
 
 /// How a command ended.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Exit {
     Done = 0,
     LimitReached = 1,
     Failed = 2,
+    NeedsReview = 3,
     Interrupted = 130,
 }
 
@@ -17,13 +18,13 @@ impl Exit {
     /// `standing` is the worst outcome of any rule.
     pub fn after(standing: Option<Standing>) -> Self {
         match standing {
-            Some(Standing::Reached) => return Self::LimitReached,
+            Some(Standing::Reached) => Self::LimitReached,
             Some(Standing::NeedsReview) => {
-                terminal::warn("a rule needs review; this is not a pass")
+                terminal::warn("a rule needs review; this is not a pass");
+                Self::NeedsReview
             }
-            Some(Standing::Below) | None => {}
+            Some(Standing::Below) | None => Self::Done,
         }
-        Self::Done
     }
 
     /// Prints the error, unless it is only that nobody reads the output.

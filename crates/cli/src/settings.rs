@@ -6,7 +6,7 @@ use anyhow::Result;
 use cordscan::data::Scaling;
 use cordscan::io::{self, Options, SampleType};
 use cordscan::multiclass::{self, Order};
-use cordscan::{Columns, Model, Reading, RopeSetup, Rules, Simulation, Train};
+use cordscan::{Columns, Model, Profile, Reading, Rules, Simulation, Train};
 
 use crate::args::{
     Asset, Classifier, Decimal, Format, Judge, Learn, Raw, Read, Scale, Simulate, Strategy,
@@ -24,14 +24,26 @@ impl Format {
 }
 
 impl Read {
-    pub fn reading(&self) -> Reading {
+    /// The flags, and what they leave open from the profile.
+    pub fn reading(&self) -> Result<Reading> {
+        Ok(self.with_profile()?.0)
+    }
+
+    fn with_profile(&self) -> Result<(Reading, Option<Profile>)> {
+        let profile = self.profile.as_ref().map(Profile::open).transpose()?;
+        Ok((
+            profile.iter().fold(self.flags(), |flags, profile| flags.or(&profile.reading)),
+            profile,
+        ))
+    }
+
+    fn flags(&self) -> Reading {
         let sample = self.raw.map(|raw| match raw {
             Raw::I16 => SampleType::I16,
             Raw::I32 => SampleType::I32,
             Raw::F32 => SampleType::F32,
             Raw::F64 => SampleType::F64,
         });
-        let rope = self.diameter.zip(self.lift_off);
         Reading {
             spacing_m: self.spacing,
             rate_hz: self.rate,
@@ -40,43 +52,54 @@ impl Read {
             position: self.position.clone(),
             position_unit_m: self.position_unit,
             channels: self.channels.clone(),
-            rope: rope.map(|(diameter_m, lift_off_m)| RopeSetup { diameter_m, lift_off_m }),
+            diameter_m: self.diameter,
+            lift_off_m: self.lift_off,
             format: Options {
                 raw: sample.zip(self.raw_channels.map(usize::from)),
                 ..self.format.options()
             },
+            ..Reading::default()
         }
     }
 }
 
-/// The files that a run is judged by, read.
+/// The files that a run is read and judged by.
 pub struct Judging {
+    pub reading: Reading,
+    profile: Option<Profile>,
     model: Option<Model>,
     rules: Option<Rules>,
     looped: bool,
+    threshold: Option<f64>,
 }
 
 impl Judge {
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.model.iter().chain(&self.rules)
+    pub fn files<'a>(&'a self, read: &'a Read) -> impl Iterator<Item = &'a PathBuf> {
+        self.model.iter().chain(&self.rules).chain(&read.profile)
     }
 
-    pub fn open(&self, reading: &Reading) -> Result<Judging> {
+    pub fn open(&self, read: &Read) -> Result<Judging> {
+        let (reading, profile) = read.with_profile()?;
         let model = self.model.as_ref().map(Model::open).transpose()?;
         let rules = self.rules.as_ref().map(Rules::open).transpose()?;
-        let judging = Judging { model, rules, looped: self.looped };
-        judging.judge().check(reading.rope)?;
+        let judging = Judging {
+            reading,
+            profile,
+            model,
+            rules,
+            looped: self.looped,
+            threshold: self.threshold,
+        };
+        judging.judge().check(&judging.reading)?;
         Ok(judging)
     }
 }
 
 impl Judging {
     pub fn judge(&self) -> cordscan::Judge<'_> {
-        cordscan::Judge {
-            model: self.model.as_ref(),
-            rules: self.rules.as_ref(),
-            looped: self.looped,
-        }
+        let Self { profile, model, rules, looped, threshold, .. } = self;
+        let (profile, model, rules) = (profile.as_ref(), model.as_ref(), rules.as_ref());
+        cordscan::Judge { profile, model, rules, looped: *looped, threshold: *threshold }
     }
 }
 

@@ -69,16 +69,57 @@ fn a_limit_that_is_reached_gives_status_1_and_an_unknown_is_no_pass() {
         statuses(&strict, "inspect new.csv --model belt.model", 1),
         ["limit_reached", "needs_review"]
     );
-    assert_eq!(statuses(&strict, "inspect new.csv", 0), ["needs_review"; 2]);
+    assert_eq!(statuses(&strict, "inspect new.csv", 3), ["needs_review"; 2]);
 
     let any = "[[rule]]\nname = 'a'\nwindow = '2 lay lengths'\nquantity = 'findings'\ncomparison = '>'\nlimit = 200\ncitation = 'b'";
     let saved_by_notepad = format!("\u{FEFF}lay_length = '50m'\n{any}").replace('\n', "\r\n");
-    assert_eq!(statuses(&saved_by_notepad, "inspect new.csv", 0), ["below_limit"]);
-    let result = folder.json("inspect new.csv --rules rules.toml");
+    for line in ["inspect new.csv", "inspect new.csv --model belt.model"] {
+        assert_eq!(statuses(&saved_by_notepad, line, 3), ["needs_review"], "there is no reference");
+    }
+    let output = folder.with_status("inspect new.csv --rules rules.toml --json", 3);
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(
         result["rules"][0]["percent_of_limit"],
         json!(column(&result["findings"], "id").len() as f64 / 2.0)
     );
+}
+
+#[test]
+fn a_pass_takes_a_model_a_profile_that_fits_it_and_the_whole_loop() {
+    let folder = Folder::new();
+    folder.run("simulate rope --out first.csv --seed 1 --length 40m");
+    folder.run("simulate rope --out next.csv --seed 2 --length 10m");
+    let profile = "lift_off = '10mm'\n[[asset]]\nkind = 'rope'\ndiameter = '30mm'\n";
+    folder.write("rope.toml", profile);
+    folder.run("train first.csv --profile rope.toml --out rope.model");
+    let rule = "name = 'a'\nwindow = '6 diameters'\nquantity = 'broken_wires'\ncomparison = '>'\nlimit = 20";
+    folder.write("rules.toml", format!("[[rule]]\n{rule}\ncitation = 'b'"));
+    let line = "inspect next.csv --model rope.model --rules rules.toml --profile rope.toml";
+    let reasons = |flags: &str, status| {
+        let output = folder.with_status(&format!("{line} {flags} --json"), status);
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        column(&result["rules"][0]["needs_review"], "reason")
+    };
+    assert!(reasons("", 0).is_empty());
+    assert_eq!(reasons("--lift-off 12mm", 3), ["other_setup"]);
+    assert_eq!(reasons("--loop", 3), ["not_run"]);
+    assert!(reasons("--threshold 200", 3).contains(&json!("too_noisy")));
+    for (length, status) in [("10m", 0), ("14m", 3)] {
+        folder.write("rope.toml", format!("{profile}loop_length = '{length}'"));
+        reasons("", status);
+    }
+
+    folder.refuse(&format!("{line} --threshold 2"), "threshold");
+    for (more, cause) in [
+        ("cords = 4", "a rope has no cords"),
+        ("lay = '1m'", "unknown field"),
+        ("lay_length = '160'", "lay_length"),
+        ("lf = ['none']", "none"),
+        ("[[asset]]\nkind = 'belt'", "2 assets"),
+    ] {
+        folder.write("rope.toml", format!("{profile}{more}"));
+        folder.refuse(line, cause);
+    }
 }
 
 #[test]

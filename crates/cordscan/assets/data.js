@@ -9,7 +9,8 @@
  * @typedef {Found & {name: string, status: "open" | "confirmed" | "rejected"}} Finding
  * @typedef {{centre: number, step: number, codes: string}} Coded
  * @typedef {{rows: number, rowsPerBin: number, raw: Coded[], cleaned: Coded[], marks: [number, number][]}} Overview
- * @typedef {{findings: Found[], dismissed: Found[], not_assessed: (Stretch & {reason: string})[], classes: string[],
+ * @typedef {{findings: Found[], dismissed: Found[], not_assessed: (Stretch & {reason: string, advice: string})[],
+ *   coverage: [number, number, number][], leastSignal: ?number, classes: string[],
  *   special: {rejected: string, unknown: string}, labelsFile: string, channels: string[], unit: string, overview: Overview}} Data
  */
 

@@ -9,6 +9,7 @@ const plots = (() => {
   const channels = DATA.channels.length;
   const trace = /** @type {HTMLCanvasElement} */ (element("#trace"));
   const map = /** @type {HTMLCanvasElement} */ (element("#map"));
+  const strip = /** @type {HTMLCanvasElement} */ (element("#coverage"));
   /** @param {Coded[]} layer */
   const decode = (layer) =>
     layer.map((coded) => ({ ...coded, values: new Int16Array(bytesOf(coded.codes)) }));
@@ -33,10 +34,10 @@ const plots = (() => {
   }
 
   /** Sizes a canvas, and draws its names, axis and unassessed stretches. @param {HTMLCanvasElement} canvas @param {number} lane */
-  function frame(canvas, lane) {
+  function frame(canvas, lane, names = DATA.channels) {
     const [width, height] = [
       Math.max(Math.floor(canvas.clientWidth), 300) - LEFT - RIGHT,
-      lane * channels,
+      lane * names.length,
     ];
     canvas.style.height = `${height + TOP + FOOT}px`;
     [canvas.width, canvas.height] = [2 * (width + LEFT + RIGHT), 2 * (height + TOP + FOOT)];
@@ -48,7 +49,7 @@ const plots = (() => {
       textAlign: "right",
       textBaseline: "middle",
     });
-    DATA.channels.forEach(
+    names.forEach(
       (name, at) =>
         at % Math.ceil(12 / lane) === 0 && pen.fillText(name, -8, (at + 0.5) * lane, LEFT - 10),
     );
@@ -70,7 +71,7 @@ const plots = (() => {
     }
     pen.fillRect(0, height, width, 0.5);
 
-    /** The pixels of a stretch, if it is in view. @param {Stretch} stretch @returns {?[number, number]} */
+    /** The pixels of a stretch, if it is in view. @param {{start_sample: number, end_sample: number}} stretch @returns {?[number, number]} */
     const span = ({ start_sample, end_sample }) => {
       const [from, to] = [start_sample, end_sample].map((row) =>
         Math.min(Math.max(((row - view.from) * width) / (view.to - view.from), 0), width),
@@ -163,8 +164,34 @@ const plots = (() => {
     greyOut();
   }
 
+  /** The smallest defect that would have shown, as a height, with what wasn't assessed in grey. */
+  function drawCoverage() {
+    const { pen, width, height, span } = frame(strip, 34, ["smallest shown"]);
+    const least = DATA.leastSignal;
+    const sorted = DATA.coverage.map((stretch) => stretch[2]).sort((a, b) => a - b);
+    const top = Math.max(3 * (sorted[sorted.length >> 1] ?? 0), 1.2 * (least ?? 0)) || 1;
+    for (const [start_sample, end_sample, smallest] of DATA.coverage) {
+      const pixels = span({ start_sample, end_sample });
+      const tall = height * Math.min(smallest / top, 1);
+      pen.fillStyle = least === null ? "#56b4e9" : smallest > least ? "#e69f00" : "#009e73";
+      if (pixels) pen.fillRect(pixels[0], height - tall, pixels[1], tall);
+    }
+    pen.fillStyle = "rgb(150, 154, 158)";
+    for (const pixels of DATA.not_assessed.map(span))
+      if (pixels) pen.fillRect(pixels[0], 0, pixels[1], height);
+    pen.fillStyle = "#1b2430";
+    if (least !== null) pen.fillRect(0, height * (1 - least / top), width, 0.7);
+    element("#coverage-note").textContent =
+      `The smallest amplitude that would have shown on every channel, from 0 to ${Number(top.toPrecision(2))}. ` +
+      (least === null
+        ? "There is no reference to say whether that is small enough."
+        : "Above the line, in orange, the smallest class in training might not have shown.") +
+      " Grey was not assessed on some channel.";
+  }
+
   function draw() {
     drawTrace();
+    drawCoverage();
     drawMap();
   }
 
@@ -183,7 +210,7 @@ const plots = (() => {
     show(middle - (length * factor) / 2, middle + (length * factor) / 2);
   }
 
-  for (const canvas of [trace, map]) {
+  for (const canvas of [trace, strip, map]) {
     const rowAt = (/** @type {PointerEvent} */ event) =>
       view.from +
       ((view.to - view.from) * (event.offsetX - LEFT)) / (canvas.clientWidth - LEFT - RIGHT);

@@ -225,7 +225,9 @@
       : "";
   element("#unassessed-note").textContent = unassessed.length
     ? `Damage in these stretches may have gone unseen.${rest}`
-    : "No stretch was missing, dead or clipped.";
+    : DATA.leastSignal === null
+      ? "No stretch was missing, dead or clipped. Without a reference, nothing else could be checked."
+      : "Every stretch passed its checks against the reference.";
   for (const stretch of unassessed.slice(0, 1000)) {
     element("#unassessed").append(
       make(
@@ -234,6 +236,7 @@
           placeText(stretch),
           channelsText(stretch.channels),
           stretch.reason.replace("_", " "),
+          stretch.advice,
         ].map((text) => make("td", text)),
       ),
     );

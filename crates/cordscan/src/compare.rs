@@ -9,9 +9,6 @@ use crate::records::{RunRecord, rounded};
 use crate::table::words;
 use crate::{ChangeRecord, Judge, Origin, Recording, SpliceRecord, StretchRecord, Table, Verdict};
 
-/// A gain this many times the ratio of the runs' noise may really be growth.
-const SUSPECT_GAIN: f64 = 1.3;
-
 /// How to compare two runs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Compare<'a> {
@@ -40,7 +37,11 @@ impl Compare<'_> {
     pub fn run(&self, mut base: Recording, mut new: Recording) -> Result<Compared> {
         let judge = self.judge.prepare(&mut base)?;
         new.arrange(&base.channel_names());
-        let settings = chain::Compare { looped: self.judge.looped, offset: self.offset };
+        let settings = chain::Compare {
+            looped: judge.looped,
+            offset: self.offset,
+            threshold: judge.threshold,
+        };
         let comparison = settings
             .run(&base, &new, judge.model)
             .map_err(|error| self.explain(error, [&base, &new]))?;
@@ -100,15 +101,11 @@ impl Compared {
             unit,
         ) = (&self.comparison, self.new.unit());
         let way = if offset.reversed { "against" } else { "with" };
-        let warning = match *gain > SUSPECT_GAIN * noise_ratio {
-            true => " If the instrument's gain wasn't raised, nearly all findings have grown.",
-            false => "",
-        };
         let revolution =
             loop_length.map(|length| format!(" One revolution is {length:.1} {unit}."));
         format!(
             "The new run goes {way} the base run at an offset of {:.2} {unit}, and covers {:.0}% of it.{} \
-             Its findings show a gain of {gain:.2} times the base run's, and its noise is {noise_ratio:.2} times.{warning} \
+             Its gain is {gain:.2} times the base run's, and its noise is {noise_ratio:.2} times. \
              Growth by less than {:.0}% can't be told from the scatter between them.",
             offset.distance,
             (100.0 * outline.overlap()).floor(),
@@ -117,14 +114,15 @@ impl Compared {
         )
     }
 
-    /// The changes, the splices, what the base run and the new one didn't assess, and the limits.
-    pub fn tables(&self) -> [Table; 5] {
+    /// The changes, the splices, what the base run and the new one didn't assess, the limits, and what to review.
+    pub fn tables(&self) -> [Table; 6] {
         [
             ChangeRecord::table(&self.changes(), self.new.unit()),
             SpliceRecord::table(&self.splices(), true),
             StretchRecord::table("Not assessed in the base run", &self.comparison.base),
             StretchRecord::table("Not assessed in the new run", &self.comparison.new),
             Verdict::table(&self.verdicts),
+            Verdict::review_table(&self.verdicts),
         ]
     }
 }

@@ -43,6 +43,8 @@ pub enum Info {
         spacing_unit: &'static str,
         /// What it counts as an event.
         detector: Detector,
+        /// Whether it knows how a sound stretch and each class read, as a pass needs.
+        has_reference: bool,
         /// What it was trained on.
         #[serde(flatten)]
         training: TrainingInfo,
@@ -165,6 +167,7 @@ impl Info {
                     spacing,
                     spacing_unit,
                     detector,
+                    has_reference: model.reference.is_some(),
                     training,
                 }
             }

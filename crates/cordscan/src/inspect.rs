@@ -8,8 +8,8 @@ use crate::judge::Basis;
 use crate::overview::Overview;
 use crate::records::RunRecord;
 use crate::{
-    FindingRecord, Judge, Model, Origin, Recording, Rules, SpliceRecord, StretchRecord, Table,
-    Verdict,
+    CoverageRecord, FindingRecord, IndicationRecord, Judge, Model, Origin, Recording, Rules,
+    SpliceRecord, StretchRecord, Table, Verdict,
 };
 
 /// How to inspect a recording.
@@ -60,7 +60,7 @@ pub struct Inspected {
 impl<'a> Inspect<'a> {
     /// With a model and rules, or without.
     pub fn with(model: Option<&'a Model>, rules: Option<&'a Rules>) -> Self {
-        Self { judge: Judge { model, rules, looped: false }, keep: Keep::Everything }
+        Self { judge: Judge { model, rules, ..Judge::default() }, keep: Keep::Everything }
     }
 
     /// Reads the recording once. If a live one breaks off, the result is what came before, and
@@ -78,14 +78,15 @@ impl<'a> Inspect<'a> {
     ) -> Result<Inspected> {
         let judge = self.judge.prepare(&mut recording)?;
         let channels = recording.channels();
-        let inspector =
-            Inspector::new(recording.layout(), judge.model).map_err(|it| recording.blame(it))?;
+        let inspector = Inspector::new(recording.layout(), judge.model)
+            .and_then(|it| it.with_threshold(judge.threshold))
+            .map_err(|it| recording.blame(it))?;
         let mut overview = (self.keep == Keep::Everything).then(|| Overview::new(channels.len()));
         let inspector = if overview.is_some() { inspector.with_trace() } else { inspector };
 
         let mut count = 0;
         let each = |block: &Block, part: &mut Inspection| -> Result<()> {
-            for finding in &part.findings {
+            for finding in part.findings.iter().chain(&part.distributed) {
                 count += 1;
                 update(Update::Finding(FindingRecord::new(finding, count, &channels)))?;
             }
@@ -95,7 +96,8 @@ impl<'a> Inspect<'a> {
             match &mut overview {
                 Some(overview) => overview.add(&block.frames, &std::mem::take(&mut part.trace)),
                 None if self.keep == Keep::Count && self.judge.rules.is_none() => {
-                    (part.findings, part.dismissed) = Default::default();
+                    (part.findings, part.dismissed, part.distributed) = Default::default();
+                    (part.coverage, part.indications) = Default::default();
                 }
                 None => part
                     .findings
@@ -112,14 +114,24 @@ impl<'a> Inspect<'a> {
 }
 
 impl Inspected {
-    /// The findings, in order.
+    /// The findings in order, and then any stretches of distributed damage.
     pub fn findings(&self) -> Vec<FindingRecord> {
-        FindingRecord::list(&self.inspection.findings, &self.inspection.channels)
+        FindingRecord::of_run(&self.inspection)
     }
 
     /// Where damage could have gone unseen.
     pub fn not_assessed(&self) -> Vec<StretchRecord> {
         StretchRecord::list(&self.inspection)
+    }
+
+    /// What came just short of the threshold.
+    pub fn indications(&self) -> Vec<IndicationRecord> {
+        IndicationRecord::list(&self.inspection)
+    }
+
+    /// The smallest defect that would have shown, stretch by stretch.
+    pub fn coverage(&self) -> Vec<CoverageRecord> {
+        CoverageRecord::list(&self.inspection)
     }
 
     /// A belt's splices.
@@ -141,6 +153,9 @@ impl Inspected {
             self.count,
             not_assessed.len()
         );
+        let lack =
+            self.inspection.lacks().map(|cause| format!("\nThis is no pass: {}.", cause.advice()));
+        let counts = counts + &lack.unwrap_or_default();
         match dismissed.len() {
             0 => counts,
             more => format!(
@@ -149,13 +164,15 @@ impl Inspected {
         }
     }
 
-    /// The findings, what wasn't assessed, the splices and the limits.
-    pub fn tables(&self) -> [Table; 4] {
+    /// The findings, the indications, what wasn't assessed, the splices, the limits, and what to review.
+    pub fn tables(&self) -> [Table; 6] {
         [
             FindingRecord::table(&self.findings()),
+            IndicationRecord::table(&self.indications()),
             StretchRecord::table("Not assessed", &self.inspection),
             SpliceRecord::table(&self.splices(), false),
             Verdict::table(&self.verdicts),
+            Verdict::review_table(&self.verdicts),
         ]
     }
 }

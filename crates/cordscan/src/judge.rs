@@ -1,13 +1,11 @@
 //! What a run is judged by.
 
-use cordscan_inspect::{
-    self as chain, Detector, Inspection, Recording as _, RopeSetup, Splice, Unit,
-};
+use cordscan_inspect::{self as chain, Detector, Inspection, Recording as _, Splice, Unit};
 
 use crate::error::{Result, ensure};
 use crate::fingerprint::Fingerprint;
-use crate::rules::Named;
-use crate::{Model, Recording, Rules, Verdict};
+use crate::rules::{Known, Named};
+use crate::{Model, Profile, Reading, Recording, Rules, Verdict};
 
 /// What a run is judged by.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +16,11 @@ pub struct Judge<'a> {
     pub rules: Option<&'a Rules>,
     /// Whether the asset is a loop, as a belt is: a run may start anywhere, and its end meets its start.
     pub looped: bool,
+    /// The asset's figures for the rules, and its threshold. Open the recording with its
+    /// [`reading`](Profile::reading).
+    pub profile: Option<&'a Profile>,
+    /// In deviations of the noise, in place of the profile's, the model's or the default.
+    pub threshold: Option<f64>,
 }
 
 /// What a result was judged by, for its report.
@@ -25,6 +28,7 @@ pub struct Judge<'a> {
 pub(crate) struct Basis {
     pub model: Option<ModelSummary>,
     pub rules: Option<Fingerprint>,
+    pub profile: Option<Fingerprint>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,20 +44,25 @@ pub(crate) struct ModelSummary {
 pub(crate) struct Prepared<'a> {
     pub model: Option<&'a chain::Model>,
     pub basis: Basis,
+    pub threshold: Option<f64>,
     rules: Vec<Named>,
-    looped: bool,
+    pub looped: bool,
+    loop_m: Option<f64>,
 }
 
 impl<'a> Judge<'a> {
     /// Passes if the model is for recordings, and the rules fit it and the rope. Every run checks this;
     /// call it to know before a live recording starts.
-    pub fn check(&self, rope: Option<RopeSetup>) -> Result<()> {
-        self.for_rope(rope).map(drop)
+    pub fn check(&self, reading: &Reading) -> Result<()> {
+        self.for_diameter(reading.diameter_m).map(drop)
     }
 
     /// Also puts the recording's channels in the model's order.
     pub(crate) fn prepare(&self, recording: &mut Recording) -> Result<Prepared<'a>> {
-        let (layout, prepared) = (recording.layout(), self.for_rope(recording.layout().rope)?);
+        let (layout, prepared) = (
+            recording.layout(),
+            self.for_diameter(recording.layout().rope.map(|rope| rope.diameter_m))?,
+        );
         ensure!(
             self.rules.is_none() || layout.axis.unit() == Unit::Metres,
             "{}: --rules needs positions; give --spacing, or --speed",
@@ -65,11 +74,17 @@ impl<'a> Judge<'a> {
         Ok(prepared)
     }
 
-    fn for_rope(&self, rope: Option<RopeSetup>) -> Result<Prepared<'a>> {
+    fn for_diameter(&self, diameter_m: Option<f64>) -> Result<Prepared<'a>> {
         let chain = self.model.map(Model::for_recordings).transpose()?.map(|(_, chain)| chain);
         let classes = chain.map_or(&[][..], chain::Model::classes);
+        let asset = self.profile.map(|profile| profile.asset.clone()).unwrap_or_default();
+        let diameter_m = diameter_m.or(self.profile.and_then(|profile| profile.reading.diameter_m));
+        let known = Known { diameter_m, lay_length_m: asset.lay_length_m, wires: asset.wires };
         let rules =
-            self.rules.map(|rules| rules.resolve(classes, rope.map(|rope| rope.diameter_m)));
+            self.rules.map(|rules| rules.resolve(classes, known)).transpose()?.unwrap_or_default();
+        let threshold = self.threshold.or(self.profile.and_then(|profile| profile.threshold));
+        let detector = threshold.map(|threshold| Detector { threshold, ..Detector::default() });
+        detector.iter().try_for_each(Detector::check).map_err(chain::Error::from)?;
         let summary = |(model, chain): (&Model, &chain::Model)| ModelSummary {
             file: model.file.clone(),
             classes: classes.to_vec(),
@@ -79,28 +94,33 @@ impl<'a> Judge<'a> {
         let basis = Basis {
             model: self.model.zip(chain).map(summary),
             rules: self.rules.map(|it| it.file.clone()),
+            profile: self.profile.map(|it| it.file.clone()),
         };
-        Ok(Prepared {
-            model: chain,
-            basis,
-            rules: rules.transpose()?.unwrap_or_default(),
-            looped: self.looped,
-        })
+        let (loop_m, looped) = (asset.loop_length_m, self.looped || asset.loop_length_m.is_some());
+        Ok(Prepared { model: chain, basis, threshold, rules, looped, loop_m })
     }
 }
 
 impl Prepared<'_> {
-    /// A loop whose length isn't known is taken to be as long as the run.
+    /// `measured_m` is the loop's length, if the runs show it. If nothing gives it, the run's end is taken
+    /// to meet its start, and that needs review.
     pub fn verdicts(
         &self,
         run: &Inspection,
         splices: &[Splice],
-        loop_m: Option<f64>,
+        measured_m: Option<f64>,
     ) -> Result<Vec<Verdict>> {
-        let whole = run.covered.as_ref().map(|place| place.along.end - place.along.start);
-        let loop_m = loop_m.or(whole).filter(|_| self.looped);
-        let judge =
-            |named: &Named| Ok(Verdict::new(named, &named.rule.judge(run, splices, loop_m)?));
+        let (known_m, covered) =
+            (measured_m.or(self.loop_m), run.covered.as_ref().map(|place| &place.along));
+        let loop_m =
+            known_m.or(covered.map(|along| along.end - along.start)).filter(|_| self.looped);
+        let judge = |named: &Named| {
+            let mut verdict = named.rule.judge(run, splices, loop_m)?;
+            if let (true, None, Some(along)) = (self.looped, known_m, covered) {
+                verdict.ask_for_review(along.end..along.end, chain::Cause::NotRun);
+            }
+            Ok(Verdict::new(named, &verdict))
+        };
         self.rules.iter().map(judge).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use cordscan_core::{Dataset, Matrix};
-use cordscan_inspect::{Label, NOT_A_DEFECT, Span, UNKNOWN};
+use cordscan_inspect::{DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
 use cordscan_io::{self as io, Options, Schema, Table, folded};
 
 use crate::error::{Result, about, ensure};
@@ -34,7 +34,12 @@ impl LabelledRecording {
     /// Opens recordings of one instrument, each with the [labels file](labels_path) beside it. Classes that
     /// differ only in case, spaces or underscores get the first spelling.
     pub fn open_all(paths: &[impl AsRef<Path>], reading: &Reading) -> Result<Vec<Self>> {
-        let reserved = [("", UNKNOWN), (UNKNOWN, UNKNOWN), (NOT_A_DEFECT, NOT_A_DEFECT)];
+        let reserved = [
+            ("", UNKNOWN),
+            (UNKNOWN, UNKNOWN),
+            (NOT_A_DEFECT, NOT_A_DEFECT),
+            (DISTRIBUTED, DISTRIBUTED),
+        ];
         let mut spellings: HashMap<String, String> =
             reserved.map(|(a, b)| (folded(a), b.into())).into();
         let mut label = |label: io::Label| {

@@ -21,7 +21,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | open a file, a stream or an array | [`Recording`], [`Reading`], [`Live`], [`Info`] |
+//! | open a file, a stream or an array | [`Recording`], [`Reading`], [`Profile`], [`Live`], [`Info`] |
 //! | find damage, and what has changed | [`Inspect`], [`Compare`], [`Rules`] |
 //! | learn classes, and measure how well | [`Train`], [`LabelledRecording`], [`LabelledTable`], [`Model`] |
 //! | write results | [`Report`], [`FindingsFile`], [`FeatureTable`], [`Denoised`]; serde, for the command's JSON |
@@ -51,6 +51,7 @@ mod labelled;
 mod model;
 mod output;
 mod overview;
+mod profile;
 pub mod quantity;
 mod recording;
 mod records;
@@ -58,12 +59,13 @@ mod report;
 mod rules;
 mod simulate;
 mod table;
+mod toml_file;
 mod train;
 
 pub use changes::ChangeRecord;
 pub use compare::{Compare, Compared};
 pub use cordscan_core::nalgebra;
-pub use cordscan_inspect::{Axis, Break, Channel, Offset, RopeSetup, Samples, Standing, Unit};
+pub use cordscan_inspect::{AssetKind, Axis, Break, Channel, Offset, Samples, Standing, Unit};
 pub use denoised::Denoised;
 pub use error::Error;
 pub use evaluate::{Detection, Evaluation};
@@ -75,8 +77,11 @@ pub use judge::Judge;
 pub use labelled::{Columns, LabelledRecording, LabelledTable, labels_path};
 pub use model::{Model, ModelKind, Predictions};
 pub use output::{FileKind, Output, Outputs, discard_unfinished};
+pub use profile::{AssetData, Profile};
 pub use recording::{Live, Origin, Reading, Recording};
-pub use records::{Extent, FindingRecord, Location, SpliceRecord, StretchRecord};
+pub use records::{
+    CoverageRecord, Extent, FindingRecord, IndicationRecord, Location, SpliceRecord, StretchRecord,
+};
 pub use report::Report;
 pub use rules::{ReviewRecord, Rules, Verdict};
 pub use simulate::{Asset, Simulation};

@@ -54,3 +54,13 @@ pub fn speed(text: &str) -> Result<f64> {
 pub fn positive(text: &str) -> Result<f64> {
     quantity(text, "10 or 0.25", |unit| unit.is_empty().then_some(1.0))
 }
+
+/// What is between a file's cells: one character, `tab` or `space`.
+pub fn separator(text: &str) -> Result<u8> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[character] => Ok(character),
+        _ => Err(invalid!("give one character, `tab` or `space`")),
+    }
+}

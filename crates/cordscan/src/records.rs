@@ -1,7 +1,8 @@
 //! Findings, stretches and splices as users get them: with names, and rounded to what they are good for.
 
 use cordscan_inspect::{
-    AfterSplice, Channel, Finding, Inspection, NotAssessed, Place, Reason, Splice,
+    AfterSplice, Channel, Finding, Indication, Inspection, Judged, NotAssessed, Place, Reason,
+    Splice,
 };
 use serde::Serialize;
 
@@ -60,6 +61,28 @@ pub struct StretchRecord {
     pub extent: Extent,
     /// Why.
     pub reason: Reason,
+    /// What to do.
+    pub advice: &'static str,
+}
+
+/// Something that came just short of the threshold.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct IndicationRecord {
+    /// Where, and the channels that show it most.
+    #[serde(flatten)]
+    pub extent: Extent,
+    /// How many deviations of the local noise it reaches.
+    pub snr: f64,
+}
+
+/// A stretch, and the smallest defect that would have shown in it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CoverageRecord {
+    /// Where, and the channels that were judged throughout.
+    #[serde(flatten)]
+    pub extent: Extent,
+    /// For each of those, the amplitude of a pulse that just reaches the threshold.
+    pub smallest_amplitude: Vec<f64>,
 }
 
 /// One line of a belt's splice register.
@@ -85,7 +108,12 @@ pub(crate) struct RunRecord {
     pub file: String,
     pub findings: Vec<FindingRecord>,
     pub dismissed: Vec<FindingRecord>,
+    pub indications: Vec<IndicationRecord>,
     pub not_assessed: Vec<StretchRecord>,
+    pub coverage: Vec<CoverageRecord>,
+    pub has_reference: bool,
+    pub head_proven: bool,
+    pub threshold: f64,
     pub splices: Vec<SpliceRecord>,
     pub spikes_removed: usize,
     pub periods_removed: Vec<f64>,
@@ -159,8 +187,19 @@ impl FindingRecord {
         }
     }
 
-    pub(crate) fn list(findings: &[Finding], channels: &[Channel]) -> Vec<Self> {
-        findings.iter().zip(1..).map(|(finding, id)| Self::new(finding, id, channels)).collect()
+    pub(crate) fn of_run(run: &Inspection) -> Vec<Self> {
+        Self::list(run.findings.iter().chain(&run.distributed), &run.channels)
+    }
+
+    pub(crate) fn list<'a>(
+        findings: impl IntoIterator<Item = &'a Finding>,
+        channels: &[Channel],
+    ) -> Vec<Self> {
+        findings
+            .into_iter()
+            .zip(1..)
+            .map(|(finding, id)| Self::new(finding, id, channels))
+            .collect()
     }
 
     pub(crate) fn columns() -> Vec<&'static str> {
@@ -190,6 +229,7 @@ impl StretchRecord {
         Self {
             extent: Extent::new(&stretch.place, names(&stretch.channels, channels)),
             reason: stretch.reason,
+            advice: stretch.reason.advice(),
         }
     }
 
@@ -198,12 +238,44 @@ impl StretchRecord {
     }
 
     pub(crate) fn table(title: &str, run: &Inspection) -> Table {
-        let row = |it: Self| [&it.extent.cells(false)[..], &[it.reason.name().to_owned()]].concat();
+        let row = |it: Self| {
+            [&it.extent.cells(false)[..], &[it.reason.name(), it.advice].map(String::from)].concat()
+        };
         Table::new(
             title,
-            &[&Extent::COLUMNS[..], &["reason"]].concat(),
+            &[&Extent::COLUMNS[..], &["reason", "advice"]].concat(),
             Self::list(run).into_iter().map(row),
         )
+    }
+}
+
+impl IndicationRecord {
+    pub(crate) fn list(run: &Inspection) -> Vec<Self> {
+        let record = |it: &Indication| Self {
+            extent: Extent::new(&it.place, names(&it.channels, &run.channels)),
+            snr: rounded(it.snr, 3),
+        };
+        run.indications.iter().map(record).collect()
+    }
+
+    pub(crate) fn table(indications: &[Self]) -> Table {
+        let row = |it: &Self| [&it.extent.cells(false)[..], &[number(it.snr)]].concat();
+        let head = [&Extent::COLUMNS[..], &["snr"]].concat();
+        Table::new("Indications, just short of the threshold", &head, indications.iter().map(row))
+    }
+}
+
+impl CoverageRecord {
+    pub(crate) fn list(run: &Inspection) -> Vec<Self> {
+        let record = |stretch: &Judged| {
+            let judged = run.channels.iter().zip(&stretch.smallest);
+            let judged = judged.filter_map(|(channel, &smallest)| {
+                Some((channel.name.clone(), rounded(smallest?.into(), 2)))
+            });
+            let (channels, smallest_amplitude) = judged.unzip();
+            Self { extent: Extent::new(&stretch.place, channels), smallest_amplitude }
+        };
+        run.coverage.iter().map(record).filter(|it| !it.smallest_amplitude.is_empty()).collect()
     }
 }
 
@@ -244,9 +316,14 @@ impl RunRecord {
     pub fn new(file: &std::path::Path, run: &Inspection) -> Self {
         Self {
             file: file.to_string_lossy().into_owned(),
-            findings: FindingRecord::list(&run.findings, &run.channels),
+            findings: FindingRecord::of_run(run),
             dismissed: FindingRecord::list(&run.dismissed, &run.channels),
+            indications: IndicationRecord::list(run),
             not_assessed: StretchRecord::list(run),
+            coverage: CoverageRecord::list(run),
+            has_reference: run.reference.is_ok(),
+            head_proven: run.proven,
+            threshold: rounded(run.threshold, 4),
             splices: SpliceRecord::list(&run.splices()),
             spikes_removed: run.spikes,
             periods_removed: run.periods.iter().map(|&period| rounded(period, 3)).collect(),

@@ -8,11 +8,14 @@ use crate::{Error, Unit};
 pub const NOT_A_DEFECT: &str = "not_a_defect";
 /// The class of a finding that is unlike anything in training. As a label it teaches nothing.
 pub const UNKNOWN: &str = "unknown";
+/// The class of a stretch with damage so dense that single defects can't be told apart. As a label it
+/// teaches nothing.
+pub const DISTRIBUTED: &str = "distributed_damage";
 
 /// What is truly at some place in a recording.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Label {
-    /// Any name; [`NOT_A_DEFECT`] and [`UNKNOWN`] have meanings of their own.
+    /// Any name; [`NOT_A_DEFECT`], [`UNKNOWN`] and [`DISTRIBUTED`] have meanings of their own.
     pub class: String,
     /// Where.
     pub span: Span,
@@ -30,7 +33,7 @@ pub enum Span {
 impl Label {
     /// Whether it names something that must be found.
     pub fn is_defect(&self) -> bool {
-        ![NOT_A_DEFECT, UNKNOWN].contains(&self.class.as_str())
+        ![NOT_A_DEFECT, UNKNOWN, DISTRIBUTED].contains(&self.class.as_str())
     }
 
     pub(crate) fn check_all(labels: &[Self], unit: Unit) -> Result<(), Error> {

@@ -44,6 +44,8 @@ mod labels;
 
 mod chain;
 
+mod reference;
+
 mod coverage;
 
 mod measure;
@@ -65,13 +67,18 @@ pub use classify::{Class, Discriminants, EventClassifier, Learner, NoveltyBounds
 pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Status};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
-pub use coverage::{NotAssessed, Reason};
+pub use coverage::{Judged, NotAssessed, Reason};
 pub use error::{Break, Error};
-pub use inspection::{AfterSplice, Elongation, Finding, Inspection, Inspector, Splice, inspect};
-pub use labels::{Label, NOT_A_DEFECT, Span, UNKNOWN};
+pub use inspection::{
+    AfterSplice, Elongation, Finding, Indication, Inspection, Inspector, Lack, Splice, inspect,
+};
+pub use labels::{DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
 pub use measure::{Dimensions, FeatureSet, describe_window};
 pub use model::{Model, Settings};
 pub use place::{Offset, Place};
-pub use recording::{Axis, Block, Blocks, Channel, Layout, Recording, RopeSetup, Samples, Unit};
-pub use rules::{Quantity, Rule, Standing, Verdict};
+pub use recording::{
+    AssetKind, Axis, Block, Blocks, Channel, Layout, Recording, RopeSetup, Samples, Unit,
+};
+pub use reference::{ClassSize, Reference, SoundChannel, SoundSplice, SteadyWave};
+pub use rules::{Cause, Quantity, Review, Rule, Standing, Verdict};
 pub use training::{Params, Score, Trained};

@@ -5,7 +5,9 @@ use cordscan_signal::Denoiser;
 use cordscan_signal::detect::Detector;
 use serde::{Deserialize, Serialize};
 
-use crate::{Class, Dimensions, Error, EventClassifier, FeatureSet, Layout, NoveltyBounds, Unit};
+use crate::{
+    Class, Dimensions, Error, EventClassifier, FeatureSet, Layout, NoveltyBounds, Reference, Unit,
+};
 
 /// How many times louder or quieter than a model's noise a recording's may be.
 const MAX_NOISE_RATIO: f64 = 8.0;
@@ -26,6 +28,9 @@ pub struct Model {
     /// One for each class.
     #[serde(alias = "envelopes")]
     pub novelty_bounds: Vec<NoveltyBounds>,
+    /// How a sound stretch and each class read. Without it, no rule is passed.
+    #[serde(default)]
+    pub reference: Option<Reference>,
 }
 
 /// How the chain is set. What is `None` is taken from the recording.
@@ -80,6 +85,8 @@ impl Model {
             self.novelty_bounds.len() == self.classes().len(),
             "its classes don't match",
         )?;
+        let is_sound = self.reference.iter().all(|reference| reference.is_sound(self.channels));
+        DataError::check_stored(is_sound, "its reference doesn't match its channels")?;
         let features = self.features().names().len() + 2 * usize::from(self.needs_rope_setup);
         self.classifier.predict_indices(&Matrix::new(features, Vec::new())?)?;
         Ok(())
@@ -88,7 +95,8 @@ impl Model {
     /// How to set the chain for a recording, if the model is for such a recording.
     pub(crate) fn settings_for(&self, layout: &Layout) -> Result<Settings, Error> {
         self.check()?;
-        check_alike(layout, self.channels, self.unit, self.needs_rope_setup)?;
+        let rope = layout.rope.filter(|_| self.needs_rope_setup);
+        check_alike(&Layout { rope, ..*layout }, self.channels, self.unit, self.needs_rope_setup)?;
         Ok(self.settings.clone())
     }
 

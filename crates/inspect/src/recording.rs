@@ -20,6 +20,19 @@ pub struct Layout {
     pub axis: Axis,
     /// For a rope, if known. They become features.
     pub rope: Option<RopeSetup>,
+    /// What is inspected, if known.
+    pub asset: Option<AssetKind>,
+    /// From its steel to the sensors, if known. The chain's scales then follow from it.
+    pub lift_off_m: Option<f64>,
+}
+
+/// What is inspected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum AssetKind {
+    /// A steel-cord belt.
+    Belt,
+    /// A wire rope, which has no splices.
+    Rope,
 }
 
 /// Where or when rows were taken.
@@ -88,9 +101,19 @@ impl Axis {
 }
 
 impl Layout {
-    /// A layout without a rope's setup.
+    /// A layout that says nothing of the asset.
     pub fn new(channels: usize, axis: Axis) -> Self {
-        Self { channels, axis, rope: None }
+        Self { channels, axis, rope: None, asset: None, lift_off_m: None }
+    }
+
+    /// The lift-off, however it was given.
+    pub(crate) fn lift_off(&self) -> Option<f64> {
+        self.lift_off_m.or(self.rope.map(|rope| rope.lift_off_m))
+    }
+
+    /// The same in samples `step` apart, if those are metres.
+    pub(crate) fn samples_per_lift_off(&self, step: f64) -> Option<f64> {
+        self.lift_off().filter(|_| self.axis.unit() == Unit::Metres).map(|lift_off| lift_off / step)
     }
 
     pub(crate) fn check(&self) -> Result<(), OutOfRange> {
@@ -102,6 +125,7 @@ impl Layout {
             (1e-15..=1e9).contains(&step),
             "above 0 (from 1e-15 to 1e9)",
         )?;
+        self.lift_off_m.iter().try_for_each(|&it| OutOfRange::check_positive("lift-off", it))?;
         self.rope.iter().try_for_each(|rope| {
             OutOfRange::check_positive("diameter", rope.diameter_m)?;
             OutOfRange::check_positive("lift-off", rope.lift_off_m)

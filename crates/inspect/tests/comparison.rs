@@ -24,7 +24,7 @@ fn pulses(rows: impl IntoIterator<Item = usize>) -> Samples {
 }
 
 fn at(distance: f64) -> Compare {
-    Compare { looped: false, offset: Some(Offset { distance, reversed: false }) }
+    Compare { looped: false, offset: Some(Offset { distance, reversed: false }), threshold: None }
 }
 
 fn flagged(comparison: &Comparison) -> Vec<(Status, Option<Remark>)> {
@@ -36,7 +36,7 @@ fn flagged(comparison: &Comparison) -> Vec<(Status, Option<Remark>)> {
 fn evenly_spaced_findings_are_refused_until_an_offset_is_given() {
     let (base, new) = (pulses((1000..21_000).step_by(2000)), pulses((1500..21_000).step_by(2000)));
     for looped in [false, true] {
-        let outcome = Compare { looped, offset: None }.run(&base, &new, None);
+        let outcome = Compare { looped, ..Compare::default() }.run(&base, &new, None);
         assert!(matches!(outcome, Err(Error::Ambiguous(_))), "{outcome:?}");
     }
     let comparison = at(1.45).run(&base, &new, None).unwrap();
@@ -59,6 +59,27 @@ fn a_base_run_without_findings_needs_an_offset() {
     assert!(at(0.0).run(&sound, &sound, None).unwrap().changes.is_empty());
     let other = Compare::default().run(&sound, &noise(5000, 3), None);
     assert!(matches!(other, Err(Error::Unlike { .. })));
+}
+
+#[test]
+fn damage_that_all_doubled_has_grown_and_a_doubled_gain_has_not() {
+    let rows = [1000, 4200, 5900, 11_000, 14_500, 20_100];
+    let (base, mut doubled, mut louder) = (pulses(rows), pulses(rows), pulses(rows));
+    rows.into_iter().for_each(|row| add_pulse(&mut doubled, row, 0, 30.0, 12.0));
+    louder.frames.iter_mut().for_each(|value| *value *= 2.0);
+    let changes = |new| flagged(&at(0.0).run(&base, new, None).unwrap());
+    assert_eq!([changes(&doubled), changes(&louder)], [vec![(Status::Grown, None); 6], vec![]]);
+}
+
+#[test]
+fn a_new_pulse_beside_a_large_one_is_growth() {
+    let (mut base, mut new) = (pulses([3000, 15_000]), pulses([3000, 15_000]));
+    [&mut base, &mut new].into_iter().for_each(|run| add_pulse(run, 9000, 0, 30.0, 100.0));
+    add_pulse(&mut new, 9070, 0, 30.0, 20.0);
+    assert_eq!(
+        flagged(&at(0.0).run(&base, &new, None).unwrap()),
+        [(Status::Grown, Some(Remark::NewPart))]
+    );
 }
 
 #[test]
@@ -102,7 +123,7 @@ fn a_loop_lists_each_defect_and_splice_once_however_often_it_goes_round() {
         .unwrap();
     let (base, new) = (record(&asset, 0.0, 140.0, 1), record(&asset, 31.0, 210.0, 2));
     assert!(matches!(Compare::default().run(&base, &new, None), Err(Error::Ambiguous(_))));
-    let round = Compare { looped: true, offset: None }.run(&base, &new, None).unwrap();
+    let round = Compare { looped: true, ..Compare::default() }.run(&base, &new, None).unwrap();
     assert!((round.loop_length.unwrap() - 70.0).abs() < 0.1);
     assert_eq!(flagged(&round), []);
     let mut places =

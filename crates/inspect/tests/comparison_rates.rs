@@ -80,7 +80,7 @@ fn compare(mut asset: Asset, run: Run, looped: bool, seed: u64) -> Pair {
         (common::samples(&mut recording), recording.labels(), length_m)
     };
     let (base, new) = (record(earlier, false), record(asset, true));
-    let comparison = Compare { looped, offset: None }.run(&base.0, &new.0, None);
+    let comparison = Compare { looped, ..Compare::default() }.run(&base.0, &new.0, None);
     Pair { comparison, labels: [base.1, new.1], lengths: [base.2, new.2], truth }
 }
 
@@ -183,7 +183,8 @@ fn different_assets_are_refused() {
             (rope as _, Run::rope())
         };
         let [base, new] = [seed, seed + 1000].map(|seed| common::record(asset(seed), run, seed).0);
-        let outcome = Compare { looped: seed % 4 == 0, offset: None }.run(&base, &new, None);
+        let outcome =
+            Compare { looped: seed % 4 == 0, ..Compare::default() }.run(&base, &new, None);
         assert!(matches!(outcome, Err(Error::NoMatch { .. })), "seed {seed}");
     });
 }

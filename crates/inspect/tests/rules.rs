@@ -5,8 +5,8 @@ mod common;
 use std::sync::LazyLock;
 
 use cordscan_inspect::{
-    Axis, Class, Elongation, Inspection, Layout, Place, Quantity, Rule, Samples, Splice, Standing,
-    inspect,
+    Axis, Class, ClassSize, Elongation, Inspection, Lack, Layout, Place, Quantity, Rule, Samples,
+    Splice, Standing, inspect,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -14,7 +14,7 @@ use proptest::test_runner::RngSeed;
 /// The run's length, in the decimetres that positions are given in. A tenth is no exact float.
 const LENGTH: u32 = 120;
 
-/// A run with a finding of so many wires at each position.
+/// A run with a finding of so many wires at each position. Each is a point, and no larger than its class.
 fn run(findings: &[(u32, u32)]) -> Inspection {
     static REAL: LazyLock<Inspection> = LazyLock::new(|| {
         let mut samples =
@@ -24,11 +24,23 @@ fn run(findings: &[(u32, u32)]) -> Inspection {
     });
     let finding = |&(at, wires): &(u32, u32)| {
         let (mut finding, at) = (REAL.findings[0].clone(), 0.1 * f64::from(at));
-        finding.place = Place { along: at - 0.03..at + 0.03, ..finding.place };
+        finding.place = Place { along: at..at, ..finding.place };
         finding.class = Some(Class { nearest: wires.to_string(), familiar: true });
         finding
     };
-    Inspection { findings: findings.iter().map(finding).collect(), ..REAL.clone() }
+    let one_wire = ClassSize {
+        name: "1".into(),
+        least_amplitude: 20.0,
+        usual_amplitude: 25.0,
+        least_signal: 20.0,
+        usual_signal: 25.0,
+        least_size: 100.0,
+        longest: [9.0; 2],
+        longest_span: 0.1,
+        hides_in_a_splice: [false; 2],
+    };
+    let (findings, reference) = (findings.iter().map(finding).collect(), Ok(vec![one_wire]));
+    Inspection { findings, reference, proven: true, ..REAL.clone() }
 }
 
 /// A limit on the share of 114 wires.
@@ -88,9 +100,17 @@ fn what_cannot_be_counted_is_never_a_pass() {
         share(10, limit, true).judge(&run, &[], None).unwrap().standing
     };
     assert_eq!(standing(9, |_| {}), Standing::Below);
-    let changes: [fn(&mut Inspection); 4] = [
+    let changes: [fn(&mut Inspection); 9] = [
         |run| run.findings[1].class = None,
-        |run| run.findings[1].class = Some(Class { nearest: "1".into(), familiar: false }),
+        |run| run.findings[1].unbounded = true,
+        |run| run.findings[1].size = 900.0,
+        |run| {
+            run.dismissed = run.findings.split_off(1);
+            run.dismissed[0].size = 900.0;
+        },
+        |run| run.reference = Err(Lack::OldModel),
+        |run| run.proven = false,
+        |run| run.coverage[0].gain = 0.05,
         |run| run.findings[1].class = Some(Class { nearest: "rust".into(), familiar: true }),
         |run| run.break_off(1),
     ];
@@ -100,6 +120,16 @@ fn what_cannot_be_counted_is_never_a_pass() {
             [Standing::NeedsReview, Standing::Reached]
         );
     }
+}
+
+#[test]
+fn an_unknown_finding_is_at_least_one_defect() {
+    let mut run = run(&[(10, 2), (12, 0)]);
+    assert_eq!(share(10, 3, true).judge(&run, &[], None).unwrap().standing, Standing::Below);
+    run.findings[1].class = Some(Class { nearest: "0".into(), familiar: false });
+    let verdict = share(10, 3, true).judge(&run, &[], None).unwrap();
+    assert_eq!(verdict.standing, Standing::NeedsReview);
+    assert_eq!([verdict.value, verdict.at_most].map(|it| (114.0 * it).round()), [2.0, 3.0]);
 }
 
 #[test]

@@ -118,10 +118,13 @@ fn another_spacing_is_resampled_or_refused_and_other_units_are_refused() {
         Error::Channels { expected: 12, found: 6 }
     ));
     assert!(matches!(refusal(|s| s.layout.axis = Axis::Times), Error::Unit { .. }));
-    assert!(matches!(
-        refusal(|s| s.layout.rope = Some(RopeSetup { diameter_m: 0.03, lift_off_m: 0.01 })),
-        Error::RopeSetup
-    ));
+    let rope = Some(RopeSetup { diameter_m: 0.03, lift_off_m: 0.01 });
+    let as_rope =
+        Samples { layout: cordscan_inspect::Layout { rope, ..volts.layout }, ..volts.clone() };
+    assert_eq!(
+        inspect(&as_rope, Some(&model)).unwrap().not_assessed[0].reason,
+        cordscan_inspect::Reason::OtherSetup
+    );
 }
 
 #[test]

@@ -18,6 +18,8 @@ pub enum Coordinate {
 pub struct Selection {
     /// The sensors, in this order.
     pub channels: Vec<String>,
+    /// Columns that are no sensors, if the sensors aren't named.
+    pub not_channels: Vec<String>,
     /// The column of times.
     pub time: Option<String>,
     /// The column of positions.
@@ -75,6 +77,9 @@ pub(crate) fn assign(
             .ok_or_else(|| Error::no_such("numeric column", name, names.iter()))
     };
     let chosen: Vec<usize> = selection.channels.iter().map(find).collect::<Result<_, _>>()?;
+    for name in &selection.not_channels {
+        roles[find(name)?] = Role::Other;
+    }
     let first_with = |role| (0..roles.len()).find(|c| roles[*c] == role && !chosen.contains(c));
     let (time, position) = (
         selection.time.as_ref().map(find).transpose()?,

@@ -9,16 +9,16 @@ use crate::exit::Exit;
 use crate::terminal::{self, Progress};
 
 pub fn run(args: &args::Compare) -> Result<Exit> {
-    let (paths, reading) = ([&args.base, &args.new], args.read.reading());
-    let mut outputs = Outputs::new(args.judge.files().chain(paths), args.replace.force);
+    let paths = [&args.base, &args.new];
+    let mut outputs = Outputs::new(args.judge.files(&args.read).chain(paths), args.replace.force);
     let report = args.report.as_ref().map(|path| outputs.claim(path, Report::KIND)).transpose()?;
-    let judging = args.judge.open(&reading)?;
+    let judging = args.judge.open(&args.read)?;
     for path in paths {
         let is_stream = path == "-" || (path.exists() && !path.is_file());
         ensure!(!is_stream, "{}: compare reads each run twice, so it needs a file", path.display());
     }
     let (mut base, mut new) =
-        (batch::open(&args.base, &reading)?, batch::open(&args.new, &reading)?);
+        (batch::open(&args.base, &judging.reading)?, batch::open(&args.new, &judging.reading)?);
 
     let distance =
         args.offset.as_ref().map(|text| quantity::offset(text, new.origin().axis.unit()));

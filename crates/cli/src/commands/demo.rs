@@ -65,7 +65,7 @@ pub fn run(asset: Asset, folder: &Path, replace: Replace) -> Result<()> {
             .write(FileKind::OTHER, |file| Ok(file.write_all(example.as_bytes())?))?;
         terminal::wrote(&rules);
     }
-    let judge = Judge { model: Some(model), rules: Some(rules), looped: false };
+    let judge = Judge { model: Some(model), rules: Some(rules), ..Judge::default() };
     compare::run(&Compare {
         base,
         new,

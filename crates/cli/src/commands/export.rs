@@ -6,7 +6,7 @@ use anyhow::Result;
 use cordscan::{Denoised, FeatureTable, Outputs, Reading};
 
 use super::batch;
-use crate::args::Replace;
+use crate::args::{Read, Replace};
 use crate::terminal::{self, Progress};
 
 pub fn features(paths: &[PathBuf], window: Option<u32>, reading: &Reading) -> Result<()> {
@@ -28,9 +28,10 @@ pub fn features(paths: &[PathBuf], window: Option<u32>, reading: &Reading) -> Re
     outcome
 }
 
-pub fn denoise(path: &Path, out: &Path, replace: Replace, reading: &Reading) -> Result<()> {
-    let output = Outputs::new([path], replace.force).claim(out, Denoised::KIND)?;
-    let mut recording = batch::open(path, reading)?;
+pub fn denoise(path: &Path, out: &Path, replace: Replace, read: &Read) -> Result<()> {
+    let output = Outputs::new(read.profile.as_deref().into_iter().chain([path]), replace.force)
+        .claim(out, Denoised::KIND)?;
+    let mut recording = batch::open(path, &read.reading()?)?;
     let progress = Progress::watching([&mut recording]);
     Denoised(&recording).save(output)?;
     drop(progress);

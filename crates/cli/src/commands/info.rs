@@ -30,8 +30,15 @@ fn describe(info: &Info) -> Result<String> {
                 columns.join("; ")
             )
         }
-        Info::RecordingModel { channels, spacing, spacing_unit, detector, training } => format!(
-            "kind: model for recordings\nchannels: {}\nspacing: {spacing} {spacing_unit}\ndetector: {}\n{}",
+        Info::RecordingModel {
+            channels,
+            spacing,
+            spacing_unit,
+            detector,
+            has_reference,
+            training,
+        } => format!(
+            "kind: model for recordings\nchannels: {}\nspacing: {spacing} {spacing_unit}\ndetector: {}\nhas_reference: {has_reference}\n{}",
             channels.join("; "),
             terminal::json(detector)?,
             trained(training)

@@ -19,7 +19,8 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
     let sources: Vec<PathBuf> = args.recordings.iter().cloned().chain(address).collect();
     ensure!(!args.follow || sources.len() == 1, "--follow takes one recording");
 
-    let mut outputs = Outputs::new(args.judge.files().chain(&args.recordings), args.replace.force);
+    let mut outputs =
+        Outputs::new(args.judge.files(&args.read).chain(&args.recordings), args.replace.force);
     if let Some(save) = &args.save {
         ensure!(
             args.connect.is_some() || sources == [Path::new("-")],
@@ -34,14 +35,13 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
     let findings_output =
         args.findings.as_ref().map(|path| outputs.claim(path, FindingsFile::KIND)).transpose()?;
 
-    let reading = args.read.reading();
-    let judging = args.judge.open(&reading)?;
+    let judging = args.judge.open(&args.read)?;
     let inspect = Inspect { judge: judging.judge(), keep: keep(args) };
     let empty =
         || if sources.len() > 1 { FindingsFile::for_several() } else { FindingsFile::default() };
-    let (mut findings, mut exit) = (None, Exit::Done);
+    let (mut findings, mut standing) = (None, None);
     let outcome = batch::each_file(&sources, |at, path| {
-        let (inspected, followed) = read(args, &inspect, open(args, path, &reading)?)?;
+        let (inspected, followed) = read(args, &inspect, open(args, path, &judging.reading)?)?;
         if findings_output.is_some() {
             findings.get_or_insert_with(empty).add(&inspected);
         }
@@ -50,7 +50,7 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
             terminal::wrote(&report.path);
         }
         [print(args, &inspected), followed].into_iter().try_for_each(terminal::unless_closed)?;
-        exit = exit.max(Exit::after(inspected.standing()));
+        standing = standing.max(inspected.standing());
         match &inspected.inspection.broken_off {
             Some(Break::Dropped(cause)) => {
                 bail!(
@@ -67,7 +67,7 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
         findings.save(output.clone())?;
         terminal::wrote(&output.path);
     }
-    outcome.map(|()| exit)
+    outcome.map(|()| Exit::after(standing))
 }
 
 /// report.html, or for one of several recordings report.NAME.html.

@@ -13,7 +13,8 @@ use crate::terminal::{self, Progress};
 
 pub fn train(learn: &Learn, out: &Path, replace: Replace) -> Result<()> {
     let inputs = learn.files.iter().flat_map(|path| [path.clone(), labels_path(path)]);
-    let output = Outputs::new(inputs, replace.force).claim(out, Model::KIND)?;
+    let output = Outputs::new(inputs.chain(learn.read.profile.clone()), replace.force)
+        .claim(out, Model::KIND)?;
     let trained = match learn.columns() {
         Some(columns) => {
             let (table, progress) =
@@ -59,13 +60,13 @@ pub fn predict(table: &Path, model: &Path, format: &Options) -> Result<()> {
 
 fn table(learn: &Learn, columns: Columns) -> Result<LabelledTable> {
     ensure!(learn.files.len() == 1, "give one table with --target");
-    let table = LabelledTable::open(&learn.files[0], columns, &learn.read.format.options())?;
+    let table = LabelledTable::open(&learn.files[0], columns, &learn.read.reading()?.format)?;
     terminal::note(&table);
     Ok(table)
 }
 
 fn recordings(learn: &Learn) -> Result<(Vec<LabelledRecording>, Progress)> {
-    let mut all = LabelledRecording::open_all(&learn.files, &learn.read.reading())?;
+    let mut all = LabelledRecording::open_all(&learn.files, &learn.read.reading()?)?;
     all.iter().for_each(|one| terminal::note(&one.recording));
     let progress = Progress::watching(all.iter_mut().map(|one| &mut one.recording));
     Ok((all, progress))

@@ -20,7 +20,7 @@ use crate::exit::Exit;
 pub fn run(command: Command) -> Result<Exit> {
     let done = match command {
         Command::Demo { asset, out, replace } => demo::run(asset, &out, replace),
-        Command::Info { file, json, read } => info::run(&file, json, &read.reading()),
+        Command::Info { file, json, read } => info::run(&file, json, &read.reading()?),
         Command::Inspect(args) => return inspect::run(&args),
         Command::Compare(args) => return compare::run(&args),
         Command::Train { learn, out, replace } => learn::train(&learn, &out, replace),
@@ -29,10 +29,10 @@ pub fn run(command: Command) -> Result<Exit> {
             learn::predict(&table, &model, &format.options())
         }
         Command::Features { recordings, window, read } => {
-            export::features(&recordings, window, &read.reading())
+            export::features(&recordings, window, &read.reading()?)
         }
         Command::Denoise { recording, out, replace, read } => {
-            export::denoise(&recording, &out, replace, &read.reading())
+            export::denoise(&recording, &out, replace, &read)
         }
         Command::Simulate(args) => simulate::run(&args),
         Command::Completions { shell } => {

@@ -3,15 +3,18 @@
 use std::io::Read;
 use std::path::Path;
 
+use bincode::serde::{decode_from_slice, encode_to_vec};
+use serde::de::DeserializeOwned;
+
 use super::kind::Model;
-use super::v1;
+use super::{v1, v2};
 use crate::error::{Result, about, ensure, invalid};
 use crate::fingerprint::Fingerprint;
 use crate::output::{FileKind, Output, first_bytes};
 
 const MAGIC: &[u8; 8] = b"CORDSCAN";
 const HEADER_BYTES: usize = 16;
-const VERSION: u32 = 1;
+const LATEST: u32 = 2;
 const MAX_BYTES: usize = 1 << 30;
 
 fn config() -> impl bincode::config::Config {
@@ -42,24 +45,28 @@ impl Model {
 
     /// From the content of a model's file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (checksum, body) = (header(bytes)?, &bytes[HEADER_BYTES..]);
+        let ((version, checksum), body) = (header(bytes)?, &bytes[HEADER_BYTES..]);
         ensure!(
             crc32fast::hash(body) == checksum,
             "it is damaged or cut off (wrong checksum); copy it again, or train anew"
         );
-        let (stored, _): (v1::File, _) = bincode::serde::decode_from_slice(body, config())
-            .map_err(|cause| invalid!("it is damaged: {cause}"))?;
-        let model = Self::try_from(stored)?;
+        let model = match version {
+            1 => Self::try_from(decode::<v1::File>(body)?)?,
+            _ => Self::try_from(decode::<v2::File>(body)?)?,
+        };
         model.check().map(|()| model)
     }
 
-    /// The content of its file.
+    /// The content of its file, in the earliest version that holds all of it.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         self.check()?;
-        let body = bincode::serde::encode_to_vec(v1::File::from(self), config())
-            .map_err(|cause| invalid!("the model can't be stored: {cause}"))?;
+        let (version, body) = match v2::File::of(self) {
+            Some(file) => (2_u32, encode_to_vec(file, config())),
+            None => (1, encode_to_vec(v1::File::from(self), config())),
+        };
+        let body = body.map_err(|cause| invalid!("the model can't be stored: {cause}"))?;
         ensure!(body.len() <= MAX_BYTES, "a model may have at most {MAX_BYTES} bytes");
-        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body]
+        Ok([&MAGIC[..], &version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body]
             .concat())
     }
 
@@ -68,15 +75,19 @@ impl Model {
     }
 }
 
-/// Checks the magic bytes and the version, and returns the checksum.
-fn header(bytes: &[u8]) -> Result<u32> {
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    Ok(decode_from_slice(body, config()).map_err(|cause| invalid!("it is damaged: {cause}"))?.0)
+}
+
+/// Checks the magic bytes and the version, and returns that and the checksum.
+fn header(bytes: &[u8]) -> Result<(u32, u32)> {
     let words = bytes.strip_prefix(MAGIC).and_then(|rest| rest.as_chunks::<4>().0.first_chunk());
     let words: &[_; 2] =
         words.ok_or_else(|| invalid!("it is not a cordscan model, or is cut off"))?;
     let [version, checksum] = words.map(u32::from_le_bytes);
     ensure!(
-        version == VERSION,
-        "it has format version {version}, and this cordscan reads version {VERSION}; upgrade cordscan"
+        (1..=LATEST).contains(&version),
+        "it has format version {version}, and this cordscan reads up to version {LATEST}; upgrade cordscan"
     );
-    Ok(checksum)
+    Ok((version, checksum))
 }

@@ -21,7 +21,7 @@ pub(super) struct FileRows {
 
 /// What happens once the rows have been read.
 pub(super) enum Reopen {
-    File(PathBuf, io::Options, io::Selection),
+    File(PathBuf, io::Options, Box<io::Selection>),
     /// They can't be read again. If they are live, an end before its time is noted here.
     Never(Option<End>),
 }
@@ -41,7 +41,7 @@ impl FileRows {
         };
         let channels =
             Vec::from_iter(file.channel_names().iter().zip(file.channel_units()).map(channel));
-        let layout = Layout { channels: channels.len(), axis, rope: reading.rope };
+        let layout = reading.layout(channels.len(), axis);
         let factor = reading.speed_m_s.unwrap_or(1.0);
         Ok((Self { layout, channels, factor, unread: Some(file).into(), origin }, notes))
     }

@@ -82,7 +82,7 @@ impl Recording {
         about(path, || {
             let selection = reading.selection()?;
             let file = io::Recording::open(path, &reading.format, &selection)?;
-            let again = Reopen::File(path.to_owned(), reading.format.clone(), selection);
+            let again = Reopen::File(path.to_owned(), reading.format.clone(), selection.into());
             Self::of_file(path, file, &first_bytes(path, SIMULATED.len()), reading, again)
         })
     }

@@ -1,6 +1,6 @@
 //! How a recording is read, where its file doesn't say.
 
-use cordscan_inspect::{Axis, RopeSetup};
+use cordscan_inspect::{AssetKind, Axis, Layout, RopeSetup};
 use cordscan_io::{Coordinate, Options, Selection};
 
 use crate::error::{Result, ensure, invalid};
@@ -22,13 +22,67 @@ pub struct Reading {
     pub position_unit_m: Option<f64>,
     /// The sensors' columns, by name or by number from 1, in the order to take them in.
     pub channels: Vec<String>,
-    /// For a rope, its diameter and the lift-off.
-    pub rope: Option<RopeSetup>,
+    /// Columns of numbers that are no local-flaw sensors, by name.
+    pub other_channels: Vec<String>,
+    /// What is inspected.
+    pub asset: Option<AssetKind>,
+    /// A rope's diameter.
+    pub diameter_m: Option<f64>,
+    /// From the steel to the sensors.
+    pub lift_off_m: Option<f64>,
     /// How the file is stored.
     pub format: Options,
 }
 
 impl Reading {
+    /// Takes what these settings leave open from `other`, as flags do from a profile. An axis that is
+    /// given here replaces all of the other's.
+    pub fn or(self, other: &Self) -> Self {
+        let other = other.clone();
+        let sets_axis = self.spacing_m.or(self.rate_hz).is_some()
+            || self.time.is_some()
+            || self.position.is_some();
+        let by_time = self.rate_hz.is_some() || self.time.is_some();
+        let axis = match sets_axis {
+            true => Self { speed_m_s: other.speed_m_s.filter(|_| by_time), ..Self::default() },
+            false if self.speed_m_s.or(self.position_unit_m).is_some() => {
+                Self { spacing_m: None, ..other.clone() }
+            }
+            false => other.clone(),
+        };
+        Self {
+            spacing_m: self.spacing_m.or(axis.spacing_m),
+            rate_hz: self.rate_hz.or(axis.rate_hz),
+            speed_m_s: self.speed_m_s.or(axis.speed_m_s),
+            time: self.time.or(axis.time),
+            position_unit_m: self
+                .position_unit_m
+                .or(self.position.as_ref().map_or(axis.position_unit_m, |_| other.position_unit_m)),
+            position: self.position.or(axis.position),
+            channels: if self.channels.is_empty() { other.channels } else { self.channels },
+            other_channels: [self.other_channels, other.other_channels].concat(),
+            asset: self.asset.or(other.asset),
+            diameter_m: self.diameter_m.or(other.diameter_m),
+            lift_off_m: self.lift_off_m.or(other.lift_off_m),
+            format: Options {
+                encoding: self.format.encoding.or(other.format.encoding),
+                separator: self.format.separator.or(other.format.separator),
+                decimal: self.format.decimal.or(other.format.decimal),
+                part: self.format.part.or(other.format.part),
+                raw: self.format.raw.or(other.format.raw),
+            },
+        }
+    }
+
+    pub(super) fn layout(&self, channels: usize, axis: Axis) -> Layout {
+        let rope = self
+            .diameter_m
+            .zip(self.lift_off_m)
+            .map(|(diameter_m, lift_off_m)| RopeSetup { diameter_m, lift_off_m });
+        let asset = self.asset.or(self.diameter_m.map(|_| AssetKind::Rope));
+        Layout { channels, axis, rope, asset, lift_off_m: self.lift_off_m }
+    }
+
     /// Refuses settings that contradict each other, as one of them would be ignored.
     pub(super) fn selection(&self) -> Result<Selection> {
         let by_position = self.position.is_some() || self.position_unit_m.is_some();
@@ -44,8 +98,13 @@ impl Reading {
             given.into_iter().flatten().all(|value| value > 0.0 && value.is_finite()),
             "a spacing, a rate, a speed and a position's unit must be above 0"
         );
+        ensure!(
+            self.asset != Some(AssetKind::Belt) || self.diameter_m.is_none(),
+            "a belt has no diameter"
+        );
         Ok(Selection {
             channels: self.channels.clone(),
+            not_channels: self.other_channels.clone(),
             time: self.time.clone(),
             position: self.position.clone(),
             position_unit_m: self.position_unit_m,

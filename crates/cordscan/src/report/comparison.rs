@@ -31,7 +31,7 @@ struct Page {
     bands: Vec<Band>,
     changes: Table,
     waveforms: Vec<[String; 2]>,
-    limits: Table,
+    limits: [Table; 2],
     tables: [Table; 3],
     details: Details,
 }
@@ -47,11 +47,11 @@ struct Band {
 pub(super) fn render(compared: &Compared) -> Result<String> {
     let Compared { base, new, comparison, basis, .. } = compared;
     let peak = peak(comparison.outline.runs.iter().flatten().flatten().flatten());
-    let [changes, tables @ .., limits] = compared.tables();
+    let [changes, tables @ .., limits, review] = compared.tables();
     let details = [
         details::of_run("Base run", base, &comparison.base)?,
         details::of_run("New run", new, &comparison.new)?,
-        details::of_basis(basis),
+        details::of_basis(basis, &comparison.new),
     ];
     let page = Page {
         name: format!("{} against {}", new.name(), base.name()),
@@ -70,7 +70,7 @@ pub(super) fn render(compared: &Compared) -> Result<String> {
             .take(MAX_WAVEFORMS)
             .map(|it| waveforms(&it.waveforms))
             .collect(),
-        limits,
+        limits: [limits, review],
         tables,
         details: details.concat(),
     };

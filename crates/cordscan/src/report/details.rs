@@ -1,6 +1,6 @@
 //! What every report has: its style, and an account of how it was made.
 
-use cordscan_inspect::{Detector, Inspection};
+use cordscan_inspect::{Cause, Detector, Inspection};
 
 use crate::Origin;
 use crate::error::{Result, about};
@@ -36,14 +36,21 @@ pub(super) fn of_run(heading: &'static str, origin: &Origin, run: &Inspection) -
     ])
 }
 
-pub(super) fn of_basis(basis: &Basis) -> Details {
+pub(super) fn of_basis(basis: &Basis, run: &Inspection) -> Details {
     let mut details = match &basis.model {
-        Some(model) => of_model(model),
+        Some(model) => of_model(model, run.threshold),
         None => vec![
             ("Model", "none, so findings have no class".to_owned()),
-            ("Detector", format!("the default, with threshold {}", Detector::default().threshold)),
+            ("Detector", format!("the default, with threshold {}", run.threshold)),
         ],
     };
+    if let Err(lack) = run.reference {
+        details.push(("Reference", format!("none: {}", Cause::NoReference(lack).advice())));
+    }
+    if let Some(profile) = &basis.profile {
+        details
+            .extend([("Profile", profile.name.clone()), ("Its SHA-256", profile.sha256.clone())]);
+    }
     if let Some(rules) = &basis.rules {
         details.extend([("Rules", rules.name.clone()), ("Their SHA-256", rules.sha256.clone())]);
     }
@@ -51,9 +58,12 @@ pub(super) fn of_basis(basis: &Basis) -> Details {
     details
 }
 
-fn of_model(ModelSummary { file, training, detector, .. }: &ModelSummary) -> Details {
+fn of_model(
+    ModelSummary { file, training, detector, .. }: &ModelSummary,
+    threshold: f64,
+) -> Details {
     let name = file.as_ref().map_or("one in memory", |file| &file.name);
-    let Detector { threshold, finest_scale, coarsest_scale, merge_gap, wide_merge_gap } = detector;
+    let Detector { finest_scale, coarsest_scale, merge_gap, wide_merge_gap, .. } = detector;
     let scales = format!("scales {finest_scale} to {coarsest_scale}");
     let gaps = format!("joins parts {merge_gap} samples apart, and wide ones {wide_merge_gap}");
     let mut details = vec![("Model", format!("{name}, trained on {training}"))];

@@ -10,15 +10,16 @@ use serde::Serialize;
 use super::details::{self, Details, STYLE};
 use crate::error::{Result, invalid};
 use crate::overview::Encoded;
-use crate::{FindingRecord, Inspected, SpliceRecord, StretchRecord, Table, Verdict, labels_path};
+use crate::records::rounded;
+use crate::{FindingRecord, Inspected, StretchRecord, Table, labels_path};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page {
     name: String,
     simulated: bool,
-    limits: Table,
-    tables: [Table; 1],
+    limits: [Table; 2],
+    tables: [Table; 2],
     details: Details,
     data: String,
     scripts: [&'static str; 3],
@@ -30,6 +31,11 @@ struct Data<'a> {
     findings: Vec<Drawn>,
     dismissed: Vec<Drawn>,
     not_assessed: Vec<StretchRecord>,
+    /// Each stretch's rows, and the smallest amplitude that would have shown in its worst channel.
+    coverage: Vec<(usize, usize, f64)>,
+    /// Up to which three in four defects of the smallest class show; `None` without a reference.
+    #[serde(rename = "leastSignal")]
+    least_signal: Option<f64>,
     classes: Vec<&'a String>,
     special: SpecialClasses,
     #[serde(rename = "labelsFile")]
@@ -56,13 +62,17 @@ struct SpecialClasses {
 pub(super) fn render(inspected: &Inspected) -> Result<String> {
     let Inspected { origin, inspection, basis, .. } = inspected;
     let data = serde_json::to_string(&data(inspected)?).map_err(std::io::Error::from)?;
+    let [_, indications, _, splices, limits, review] = inspected.tables();
     let page = Page {
         name: origin.name(),
         simulated: origin.simulated,
-        limits: Verdict::table(&inspected.verdicts),
-        tables: [SpliceRecord::table(&inspected.splices(), false)],
-        details: [details::of_run("Recording", origin, inspection)?, details::of_basis(basis)]
-            .concat(),
+        limits: [limits, review],
+        tables: [indications, splices],
+        details: [
+            details::of_run("Recording", origin, inspection)?,
+            details::of_basis(basis, inspection),
+        ]
+        .concat(),
         // With no "<" in it, nothing in the data can end its script element.
         data: data.replace('<', "\\u003c"),
         scripts: [
@@ -79,17 +89,28 @@ fn data(inspected: &Inspected) -> Result<Data<'_>> {
     let overview = overview
         .as_ref()
         .ok_or_else(|| invalid!("a report needs an inspection that kept everything"))?;
-    let drawn = |findings: &[Finding]| {
-        let records = FindingRecord::list(findings, &run.channels).into_iter();
+    let drawn = |findings: Vec<&Finding>| {
+        let records = FindingRecord::list(findings.iter().copied(), &run.channels).into_iter();
         records
             .zip(findings)
             .map(|(record, finding)| Drawn { record, waveform: waveform(finding) })
             .collect()
     };
     Ok(Data {
-        findings: drawn(&run.findings),
-        dismissed: drawn(&run.dismissed),
+        findings: drawn(run.findings.iter().chain(&run.distributed).collect()),
+        dismissed: drawn(run.dismissed.iter().collect()),
         not_assessed: inspected.not_assessed(),
+        coverage: run
+            .coverage
+            .iter()
+            .map(|it| (it.place.rows.start, it.place.rows.end, rounded(it.worst(), 2)))
+            .collect(),
+        least_signal: run
+            .reference
+            .iter()
+            .flatten()
+            .map(|class| class.usual_signal)
+            .reduce(f64::min),
         classes: basis
             .model
             .iter()

@@ -19,13 +19,59 @@ pub(crate) struct Named {
     pub unit: (String, f64),
 }
 
+/// What is known of a rope.
+#[derive(Clone, Copy)]
+pub(crate) struct Known {
+    pub diameter_m: Option<f64>,
+    pub lay_length_m: Option<f64>,
+    pub wires: Option<u32>,
+}
+
+impl Known {
+    fn window(&self, text: &str) -> Result<f64> {
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(0));
+        let (key, each) = match unit.trim().to_lowercase().trim_end_matches('s') {
+            "d" | "diameter" => ("diameter", self.diameter_m),
+            "lay" | "lay length" => ("lay_length", self.lay_length_m),
+            _ => return length("window", text),
+        };
+        let count = quantity::positive(number.trim())
+            .map_err(|cause| invalid!("window {text:?}: {cause}"))?;
+        Ok(count
+            * each.ok_or_else(|| {
+                invalid!("its window needs `{key}` at the top of the file, or in the profile")
+            })?)
+    }
+}
+
 impl Written {
+    /// What the file says of the rope, and what a profile or a flag does. They must agree.
+    pub(super) fn with(&self, given: Known) -> Result<Known> {
+        let agreed = |key: &str, written: Option<f64>, given: Option<f64>| {
+            let agree = written.zip(given).is_none_or(|(a, b)| (a / b - 1.0).abs() < 1e-6);
+            ensure!(agree, "its {key} isn't that of the profile or the flag");
+            Ok(written.or(given))
+        };
+        let metres =
+            |key, text: &Option<String>| text.as_deref().map(|text| length(key, text)).transpose();
+        agreed("wires", self.wires.map(f64::from), given.wires.map(f64::from))?;
+        Ok(Known {
+            diameter_m: agreed("diameter", metres("diameter", &self.diameter)?, given.diameter_m)?,
+            lay_length_m: agreed(
+                "lay_length",
+                metres("lay_length", &self.lay_length)?,
+                given.lay_length_m,
+            )?,
+            wires: self.wires.or(given.wires),
+        })
+    }
+
     /// `classes` are the model's; none without one.
     pub(super) fn resolve(
         &self,
         written: &WrittenRule,
         classes: &[String],
-        diameter_m: Option<f64>,
+        rope: Known,
     ) -> Result<Named> {
         ensure!(
             written.class.is_none() || written.quantity == Kind::Findings,
@@ -50,8 +96,8 @@ impl Written {
                 return Err(invalid!("its limit must be a number, without quotes"));
             }
             (Kind::BrokenWireShare, Limit::WithUnit(text)) if let Some(limit) = percent(text) => {
-                let all = self.wires.filter(|&all| all > 0).ok_or_else(|| {
-                    invalid!("it needs the rope's number of wires, as `wires` at the top")
+                let all = rope.wires.filter(|&all| all > 0).ok_or_else(|| {
+                    invalid!("it needs the rope's number of wires, as `wires` at the top or in the profile")
                 })?;
                 (
                     self.weights(classes, all.into())?,
@@ -73,7 +119,7 @@ impl Written {
             }
         };
         let window_m = match &written.window {
-            Some(window) => self.window(window, diameter_m)?,
+            Some(window) => rope.window(window)?,
             None if written.quantity == Kind::SpliceElongation => 0.0,
             None => {
                 return Err(invalid!(
@@ -89,24 +135,6 @@ impl Written {
         };
         rule.check()?;
         Ok(Named { name: written.name.clone(), citation: written.citation.clone(), rule, unit })
-    }
-
-    fn window(&self, text: &str, flagged_diameter_m: Option<f64>) -> Result<f64> {
-        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(0));
-        let (key, written, flagged) = match unit.trim().to_lowercase().trim_end_matches('s') {
-            "d" | "diameter" => ("diameter", &self.diameter, flagged_diameter_m),
-            "lay" | "lay length" => ("lay_length", &self.lay_length, None),
-            _ => return length("window", text),
-        };
-        let written = written.as_deref().map(|text| length(key, text)).transpose()?;
-        let agree = written.zip(flagged).is_none_or(|(a, b)| (a / b - 1.0).abs() < 1e-6);
-        ensure!(agree, "the file's diameter isn't that of --diameter");
-        let count = quantity::positive(number.trim())
-            .map_err(|cause| invalid!("window {text:?}: {cause}"))?;
-        Ok(count
-            * written
-                .or(flagged)
-                .ok_or_else(|| invalid!("its window needs `{key}` at the top of the file"))?)
     }
 
     /// Each class's wires, over `all`. A class that isn't listed must start with their number.

@@ -7,7 +7,8 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Written {
-    pub version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     pub diameter: Option<String>,
     pub lay_length: Option<String>,
     pub wires: Option<u32>,

@@ -16,8 +16,10 @@ pub struct Verdict {
     pub status: Standing,
     /// `None` for a limit of 0.
     pub percent_of_limit: Option<f64>,
-    /// The sum in the worst window.
+    /// The estimated sum in the worst window.
     pub value: f64,
+    /// The most that any window may hold; `None` if something has no such bound.
+    pub at_most: Option<f64>,
     /// The rule's.
     pub limit: f64,
     /// That of the value and the limit.
@@ -43,6 +45,10 @@ pub struct ReviewRecord {
     pub start_m: f64,
     /// Its higher end.
     pub end_m: f64,
+    /// Why, in snake case.
+    pub reason: &'static str,
+    /// What to do.
+    pub advice: &'static str,
 }
 
 impl Verdict {
@@ -51,23 +57,27 @@ impl Verdict {
         verdict: &chain::Verdict,
     ) -> Self {
         let metres = |x: f64| to_decimals(x, 3);
-        let review = |it: &std::ops::Range<f64>| ReviewRecord {
-            start_m: metres(it.start),
-            end_m: metres(it.end),
+        let review = |chain::Review { metres: place, cause }: &chain::Review| ReviewRecord {
+            start_m: metres(place.start),
+            end_m: metres(place.end),
+            reason: cause.name(),
+            advice: cause.advice(),
         };
+        let is_bounded = verdict.review.iter().all(|it| it.cause == chain::Cause::MayReach);
         Self {
             name: name.clone(),
             status: verdict.standing,
             percent_of_limit: (rule.limit > 0.0)
                 .then(|| rounded(100.0 * verdict.value / rule.limit, 6)),
             value: rounded(verdict.value * scale, 6),
+            at_most: is_bounded.then(|| rounded(verdict.at_most * scale, 3)),
             limit: rounded(rule.limit * scale, 6),
             unit: unit.clone(),
             comparison: if rule.inclusive { ">=" } else { ">" },
             window_m: rounded(rule.window_m, 6),
             start_m: verdict.worst_m.map(|ends| metres(ends[0])),
             end_m: verdict.worst_m.map(|ends| metres(ends[1])),
-            needs_review: verdict.review_m.iter().map(review).collect(),
+            needs_review: verdict.review.iter().map(review).collect(),
             citation: citation.clone(),
         }
     }
@@ -79,8 +89,25 @@ impl Verdict {
 
     pub(crate) fn table(verdicts: &[Self]) -> Table {
         let head =
-            ["rule", "outcome", "of the limit", "worst window", "limit", "review at", "source"];
+            ["rule", "outcome", "of the limit", "worst window", "at most", "limit", "source"];
         Table::new("Limits", &head, verdicts.iter().map(Self::row))
+    }
+
+    /// Each reason for review once for each rule, with its first places.
+    pub(crate) fn review_table(verdicts: &[Self]) -> Table {
+        let mut rows = Vec::new();
+        for verdict in verdicts {
+            let mut places = Vec::from_iter(&verdict.needs_review);
+            places.sort_by_key(|it| it.reason);
+            for same in places.chunk_by(|a, b| a.reason == b.reason) {
+                let first =
+                    same.iter().take(3).map(|it| format!("{:.2} – {:.2} m", it.start_m, it.end_m));
+                let more = (same.len() > 3).then(|| format!("{} more", same.len() - 3));
+                let places = Vec::from_iter(first.chain(more)).join(", ");
+                rows.push(vec![verdict.name.clone(), places, same[0].advice.to_owned()]);
+            }
+        }
+        Table::new("To review", &["rule", "where", "why"], rows.into_iter())
     }
 
     fn row(&self) -> Vec<String> {
@@ -89,9 +116,6 @@ impl Verdict {
             (value, true) => format!("{value} at {a:.2} m"),
             (value, false) => format!("{value} at {a:.2} – {b:.2} m"),
         };
-        let review = self.needs_review.iter().take(3).map(|it| format!("{:.2} m", it.start_m));
-        let more =
-            (self.needs_review.len() > 3).then(|| format!("{} more", self.needs_review.len() - 3));
         // A sum of 0 would mislead where nothing could be counted.
         let counted = self.start_m.is_some() || self.needs_review.is_empty();
         let percent = self.percent_of_limit.filter(|_| counted);
@@ -100,6 +124,7 @@ impl Verdict {
             words(self.status.name()),
             percent.map(|percent| format!("{}%", percent.floor())).unwrap_or_default(),
             self.start_m.zip(self.end_m).map(worst).unwrap_or_default(),
+            self.at_most.map_or("not known".to_owned(), |most| most.to_string()),
             format!(
                 "{} {} {}{}",
                 self.comparison.replace(">=", "≥"),
@@ -107,7 +132,6 @@ impl Verdict {
                 self.unit,
                 window.unwrap_or_default()
             ),
-            review.chain(more).collect::<Vec<_>>().join(", "),
             self.citation.clone(),
         ]
     }

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use cordscan_core::Error as DataError;
-use cordscan_signal::condition::Conditioned;
+use cordscan_signal::condition::{Conditioned, Wave};
 use cordscan_signal::{Resampled, Tile, Tiler};
 
 use super::axis::SampleAxis;
 use super::resample::SpatialResampler;
+use super::sampling::{rows_per_reading, tile_divisor, working_step};
+use super::waves::{self, LocalWave, PlacedWave};
 use crate::{Error, Layout, Recording, Unit};
 
 /// A tile's own samples, and its context on either side. Noise and periods are judged over all three.
@@ -24,10 +26,24 @@ pub(crate) struct ConditionedTile {
     pub core: Range<usize>,
     pub conditioned: Conditioned,
     pub axis: SampleAxis,
+    /// The rows of the recording that make one reading.
+    pub hold: f64,
+    /// The steady waves that were taken out of it.
+    pub waves: Vec<PlacedWave>,
     /// What resampling has had to leave out or repair since the tile before.
     pub unplaced: Vec<Range<usize>>,
     pub spikes: usize,
-    pub periods: Vec<f64>,
+}
+
+impl ConditionedTile {
+    pub fn waves_at(&self, sample: usize) -> Vec<LocalWave> {
+        waves::at(
+            &self.waves,
+            self.conditioned.channels().len(),
+            sample,
+            self.axis.rows[sample] as usize,
+        )
+    }
 }
 
 type Take<'a> = &'a mut dyn FnMut(ConditionedTile) -> Result<(), Error>;
@@ -35,6 +51,19 @@ type Take<'a> = &'a mut dyn FnMut(ConditionedTile) -> Result<(), Error>;
 /// Resamples rows, cuts them into tiles, and conditions each.
 pub(crate) struct Conditioner {
     layout: Layout,
+    wanted_step: Option<f64>,
+    /// The period of a wave that is known to be there, in the axis's unit.
+    pub expected_period: Option<f64>,
+    /// The first batch's frames and coordinates, which show how the recording is sampled.
+    first: [Vec<f64>; 2],
+    /// From then on.
+    tiles: Option<Tiles>,
+}
+
+struct Tiles {
+    layout: Layout,
+    hold: f64,
+    expected_period: Option<f64>,
     /// `None` if the rows are evenly spaced at the step that is wanted.
     resampler: Option<SpatialResampler>,
     resampled: Resampled,
@@ -43,16 +72,16 @@ pub(crate) struct Conditioner {
 }
 
 impl Conditioner {
-    /// `step` is the spacing to bring the rows to; `None` keeps their own.
+    /// `step` is the spacing to bring the rows to; `None` chooses one that suits them.
     pub fn new(layout: Layout, step: Option<f64>) -> Result<Self, Error> {
         layout.check()?;
-        let as_it_is = layout
-            .axis
-            .step()
-            .is_some_and(|own| step.is_none_or(|step| (own / step - 1.0).abs() < 0.01));
-        let resampler = if as_it_is { None } else { Some(SpatialResampler::new(layout, step)?) };
-        let tiler = Tiler::new(layout.channels + if as_it_is { 0 } else { 2 }, HOP, MARGIN)?;
-        Ok(Self { layout, resampler, resampled: Resampled::default(), tiler, rows: 0 })
+        Ok(Self {
+            layout,
+            wanted_step: step,
+            expected_period: None,
+            first: Default::default(),
+            tiles: None,
+        })
     }
 
     /// Gives `take` each tile of a whole recording.
@@ -75,13 +104,68 @@ impl Conditioner {
             if step.is_some() { 0 } else { rows },
             coordinates.len(),
         )?;
-        for (batch, frames) in frames.chunks(BATCH_ROWS * channels).enumerate() {
+        let mut rest = [frames, coordinates];
+        if self.tiles.is_none() {
+            let count = rows.min(BATCH_ROWS - self.first[0].len() / channels);
+            for ((first, rest), width) in self.first.iter_mut().zip(&mut rest).zip([channels, 1]) {
+                first.extend(rest.split_off(..rest.len().min(count * width)).unwrap_or_default());
+            }
+            if self.first[0].len() < BATCH_ROWS * channels {
+                return Ok(());
+            }
+        }
+        self.started(take)?.push(rest[0], rest[1], take)
+    }
+
+    pub fn finish(&mut self, take: Take) -> Result<(), Error> {
+        self.started(take)?.finish(take)
+    }
+
+    fn started(&mut self, take: Take) -> Result<&mut Tiles, Error> {
+        match &mut self.tiles {
+            Some(tiles) => Ok(tiles),
+            none => {
+                let [frames, coordinates] = std::mem::take(&mut self.first);
+                let hold = rows_per_reading(&frames, self.layout.channels);
+                let tiles = none.insert(Tiles::new(self.layout, self.wanted_step, hold)?);
+                tiles.expected_period = self.expected_period;
+                tiles.push(&frames, &coordinates, take).map(|()| tiles)
+            }
+        }
+    }
+}
+
+impl Tiles {
+    fn new(layout: Layout, step: Option<f64>, hold: f64) -> Result<Self, Error> {
+        let as_it_is = layout.axis.step().is_some_and(|own| {
+            hold == 1.0
+                && (own / step.unwrap_or(working_step(&layout, own, hold)) - 1.0).abs() < 0.01
+        });
+        let resampler =
+            if as_it_is { None } else { Some(SpatialResampler::new(layout, step, hold)?) };
+        let [hop, margin] = [HOP, MARGIN].map(|samples| samples / tile_divisor(layout.channels));
+        let tiler = Tiler::new(layout.channels + if as_it_is { 0 } else { 2 }, hop, margin)?;
+        Ok(Self {
+            layout,
+            hold,
+            expected_period: None,
+            resampler,
+            resampled: Resampled::default(),
+            tiler,
+            rows: 0,
+        })
+    }
+
+    fn push(&mut self, frames: &[f64], coordinates: &[f64], take: Take) -> Result<(), Error> {
+        let (channels, step) = (self.layout.channels, self.layout.axis.step());
+        let batch_rows = BATCH_ROWS / tile_divisor(channels).pow(2);
+        for (batch, frames) in frames.chunks(batch_rows * channels).enumerate() {
             let count = frames.len() / channels;
             match &mut self.resampler {
                 None => self.tiler.push(frames)?,
                 Some(resampler) => resampler.push(frames, |row| match step {
                     Some(step) => (self.rows + row) as f64 * step,
-                    None => coordinates[batch * BATCH_ROWS + row],
+                    None => coordinates[batch * batch_rows + row],
                 })?,
             }
             self.rows += count;
@@ -90,7 +174,7 @@ impl Conditioner {
         Ok(())
     }
 
-    pub fn finish(&mut self, take: Take) -> Result<(), Error> {
+    fn finish(&mut self, take: Take) -> Result<(), Error> {
         if self.rows == 0 {
             return Err(Error::Empty);
         }
@@ -117,7 +201,7 @@ impl Conditioner {
         Tile { start, core, mut columns }: Tile,
     ) -> Result<ConditionedTile, Error> {
         let in_metres = self.layout.axis.unit() == Unit::Metres;
-        let (axis, (spikes, periods)) = match &mut self.resampler {
+        let (axis, spikes, mut waves) = match &mut self.resampler {
             Some(resampler) => {
                 let (coordinates, rows) =
                     (columns.pop().unwrap_or_default(), columns.pop().unwrap_or_default());
@@ -128,28 +212,41 @@ impl Conditioner {
                     step: resampler.step,
                     in_metres,
                 };
-                (axis, std::mem::take(&mut resampler.removed))
+                let first_row = axis.rows[core.start] as usize;
+                resampler.waves.retain(|wave| {
+                    wave.rows.as_ref().is_some_and(|(_, rows)| rows.end > first_row)
+                });
+                (axis, std::mem::take(&mut resampler.spikes), resampler.waves.clone())
             }
             None => {
                 let step = self.layout.axis.step().unwrap_or(1.0);
                 let rows: Vec<f64> =
                     (start..start + columns[0].len()).map(|row| row as f64).collect();
                 let coordinates = rows.iter().map(|row| row * step).collect();
-                (SampleAxis { rows, coordinates, direction: 1.0, step, in_metres }, (0, Vec::new()))
+                (SampleAxis { rows, coordinates, direction: 1.0, step, in_metres }, 0, Vec::new())
             }
         };
         // Resampling runs ahead, so what it says of later rows waits for their tile.
         let reached = axis.rows.get(core.end).map_or(f64::INFINITY, |&row| row);
         let unplaced =
             self.resampled.unplaced.extract_if(.., |rows| (rows.start as f64) < reached).collect();
+        let conditioned =
+            Conditioned::expecting(columns, self.expected_period.map(|period| period / axis.step))?;
+        let placed = |wave: &Wave| PlacedWave {
+            wave: wave.clone(),
+            period: wave.period * axis.step,
+            rows: None,
+        };
+        waves.extend(conditioned.waves().iter().map(placed));
         Ok(ConditionedTile {
             start,
             core,
-            conditioned: Conditioned::new(columns)?,
+            conditioned,
             axis,
+            hold: self.hold,
+            waves,
             unplaced,
             spikes,
-            periods,
         })
     }
 }

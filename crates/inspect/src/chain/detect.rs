@@ -1,31 +1,46 @@
 //! From conditioned tiles to events, each with the signal around it.
 
 use cordscan_signal::condition::remove_baseline;
-use cordscan_signal::detect::{self, Detector, Grouper};
+use cordscan_signal::detect::{self, Detector, Grouper, Peak};
 use rayon::prelude::*;
 
 use super::condition::ConditionedTile;
 use super::history::SampleHistory;
 use super::trace::Trace;
-use crate::{Error, Layout, Place, Unit};
+use crate::{AssetKind, Error, Layout, Place, Unit};
 
 /// The samples on either side of an event that show its noise and baseline, and settle a filter.
 pub(crate) const CONTEXT: usize = 512;
+/// The coarsest scale whose filter settles within that.
+pub(crate) const COARSEST_DEFECT_SCALE: u8 = 5;
 /// Without a model, parts that reach across a belt are one splice if they are this close.
 const SPLICE_STEP_M: f64 = 1.0;
 
 /// With few channels, everything reaches across most of them.
 pub(crate) fn shows_splices(layout: &Layout) -> bool {
-    layout.axis.unit() == Unit::Metres && layout.channels >= 4 && layout.rope.is_none()
+    layout.axis.unit() == Unit::Metres
+        && layout.channels >= 4
+        && layout.rope.is_none()
+        && layout.asset != Some(AssetKind::Rope)
 }
 
 /// The detector for a recording without a model.
 pub(crate) fn default_detector(layout: &Layout, step: f64) -> Detector {
     let wide_merge_gap = if shows_splices(layout) { (SPLICE_STEP_M / step) as usize } else { 0 };
+    // The fields of parts that are two lift-offs apart overlap.
+    let merge_gap =
+        layout.samples_per_lift_off(step).map(|samples| (2.0 * samples).min(1024.0) as usize);
     Detector {
+        merge_gap: merge_gap.unwrap_or(Detector::default().merge_gap),
         wide_merge_gap: wide_merge_gap.min(detect::LONGEST_EVENT / 4),
         ..Detector::default()
     }
+}
+
+/// The scale at which a small defect shows best, without a model to say. Its lobes are a lift-off apart.
+pub(crate) fn default_scale(layout: &Layout, step: f64) -> u8 {
+    let lobes = layout.samples_per_lift_off(step).unwrap_or(16.0);
+    (lobes / 4.0).log2().round().clamp(0.0, COARSEST_DEFECT_SCALE.into()) as u8
 }
 
 /// An event, and the signal around it.
@@ -57,13 +72,18 @@ impl EventDetector {
     }
 
     /// Takes the next tile. If `traced`, it returns the tile's cleaned signal.
-    pub fn add(&mut self, tile: ConditionedTile, traced: bool) -> Result<Option<Trace>, Error> {
+    pub fn add(
+        &mut self,
+        tile: ConditionedTile,
+        peaks: &[Peak],
+        traced: bool,
+    ) -> Result<Option<Trace>, Error> {
         let settled = self.grouper.settled();
         let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));
         self.history.forget_before(needed.saturating_sub(CONTEXT));
 
         let ConditionedTile { start, core, conditioned, axis, .. } = tile;
-        self.waiting.extend(self.grouper.push(&detect::peaks(&conditioned), start, core.clone()));
+        self.waiting.extend(self.grouper.push(peaks, start, core.clone()));
         let mut channels = conditioned.into_channels();
         channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
         self.history.append(&channels, &axis, core.clone());
@@ -75,6 +95,12 @@ impl EventDetector {
     pub fn finish(&mut self) {
         self.waiting.extend(self.grouper.finish());
         self.reached = usize::MAX;
+    }
+
+    /// Gives out what has come just short of the threshold, each with its place.
+    pub fn indications(&mut self) -> Vec<(Place, detect::Event)> {
+        let placed = |event: detect::Event| (self.history.place(event.samples.clone()), event);
+        self.grouper.take_indications().into_iter().map(placed).collect()
     }
 
     /// Gives out the events whose surroundings have arrived.

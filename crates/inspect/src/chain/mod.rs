@@ -6,9 +6,16 @@ mod axis;
 mod condition;
 mod detect;
 mod history;
+mod positions;
 mod resample;
+mod sampling;
 mod trace;
+mod waves;
 
 pub(crate) use self::condition::{ConditionedTile, Conditioner};
-pub(crate) use self::detect::{CONTEXT, Event, EventDetector, default_detector, shows_splices};
+pub(crate) use self::detect::{
+    COARSEST_DEFECT_SCALE, CONTEXT, Event, EventDetector, default_detector, default_scale,
+    shows_splices,
+};
 pub use self::trace::Trace;
+pub(crate) use self::waves::{LocalWave, total_amplitude};

@@ -2,9 +2,12 @@
 
 use std::collections::VecDeque;
 
-use cordscan_signal::condition::{Conditioned, FaultKind, remove_spikes};
+use cordscan_signal::condition::{Conditioned, FaultKind, Wave, remove_spikes};
 use cordscan_signal::{Resampled, Resampler, Tile, Tiler};
 
+use super::positions::{is_nearly_steady, mend_wild, steady_step, typical_step};
+use super::sampling::{tile_divisor, working_step};
+use super::waves::PlacedWave;
 use crate::{Error, Layout};
 
 /// The rows that are cleaned and resampled at a time, and their context.
@@ -13,17 +16,22 @@ const MARGIN: usize = 1024;
 /// The most values of the first look, from which the direction and the spacing are taken.
 const FIRST_LOOK_VALUES: usize = 1 << 22;
 const FIRST_LOOK_ROWS: usize = 1 << 19;
+/// Backing up by fewer steps than this is an encoder's flicker, or hides no defect.
+const LEAST_JOG: f64 = 8.0;
 /// How many times a model's spacing a recording's may be.
 const MAX_COARSENESS: f64 = 2.05;
 
 pub(super) struct SpatialResampler {
     layout: Layout,
     wanted_step: Option<f64>,
+    /// The rows of one reading, and those of one tile.
+    hold: f64,
+    hop: usize,
     /// The channels, then the coordinate.
     tiler: Tiler,
     queue: VecDeque<Tile>,
     resampler: Option<Resampler>,
-    /// The rows before the first look, in which nothing moved.
+    /// The rows before the run sets off: it stood still in them, or backed up.
     idle_rows: usize,
     /// Whether the speed has been steady so far. It never becomes so again: a wave that is left in one
     /// tile among cleaned ones is too brief to be found later.
@@ -31,18 +39,22 @@ pub(super) struct SpatialResampler {
     finished: bool,
     pub direction: f64,
     pub step: f64,
-    /// The spikes and the periods, in rows, that have been taken out.
-    pub removed: (usize, Vec<f64>),
+    /// What has been taken out.
+    pub spikes: usize,
+    pub waves: Vec<PlacedWave>,
 }
 
 impl SpatialResampler {
-    pub fn new(layout: Layout, wanted_step: Option<f64>) -> Result<Self, Error> {
+    pub fn new(layout: Layout, wanted_step: Option<f64>, hold: f64) -> Result<Self, Error> {
+        let [hop, margin] = [HOP, MARGIN].map(|rows| rows / tile_divisor(layout.channels));
         // A shorter last tile wouldn't show the waves that all others lose.
-        let tiler = Tiler::new(layout.channels + 1, HOP, MARGIN)?.with_last_of_at_least(HOP);
+        let tiler = Tiler::new(layout.channels + 1, hop, margin)?.with_last_of_at_least(hop);
         let queue = VecDeque::new();
         Ok(Self {
             layout,
             wanted_step,
+            hold,
+            hop,
             tiler,
             queue,
             resampler: None,
@@ -51,7 +63,8 @@ impl SpatialResampler {
             finished: false,
             direction: 1.0,
             step: 1.0,
-            removed: (0, Vec::new()),
+            spikes: 0,
+            waves: Vec::new(),
         })
     }
 
@@ -69,19 +82,40 @@ impl SpatialResampler {
         if let Some(resampler) = &mut self.resampler
             && let Some(mut tile) = self.queue.pop_front()
         {
+            // Without the rows before the run sets off, which would mislead the cleaning.
+            let idle = self.idle_rows.saturating_sub(tile.start).min(tile.core.end);
+            tile.columns.iter_mut().for_each(|column| drop(column.drain(..idle)));
+            (tile.start, tile.core) =
+                (tile.start + idle, tile.core.start.saturating_sub(idle)..tile.core.end - idle);
+            if tile.core.is_empty() {
+                return Ok(true);
+            }
             let coordinates = tile.columns.pop().unwrap_or_default();
             self.steady &= steady_step(&coordinates).is_some();
-            let (spikes, periods) = clean(&mut tile, self.steady)?;
-            self.removed.0 += spikes;
-            self.removed.1.extend(periods);
+            let (spikes, waves) = clean(&mut tile, self.steady)?;
+            let steps = coordinates
+                .windows(2)
+                .map(|pair| (pair[1] - pair[0]).abs())
+                .filter(|step| step.is_finite());
+            let step = steps.sum::<f64>() / coordinates.len() as f64;
+            let rows = Some((tile.start, tile.start + tile.core.start..tile.start + tile.core.end));
+            self.spikes += spikes;
+            self.waves.extend(waves.into_iter().map(|wave| PlacedWave {
+                period: wave.period * step,
+                wave,
+                rows: rows.clone(),
+            }));
             let mut row = vec![0.0; self.layout.channels];
             for at in tile.core {
                 row.iter_mut().zip(&tile.columns).for_each(|(value, column)| *value = column[at]);
                 resampler.push(&row, self.direction * coordinates[at], out)?;
             }
-        } else if let Some(tile) =
+        } else if let Some(mut tile) =
             self.tiler.pop().or_else(|| ended.then(|| self.tiler.finish()).flatten())
         {
+            if self.layout.axis.step().is_none() {
+                mend_wild(&mut tile.columns[self.layout.channels]);
+            }
             self.queue.push_back(tile);
             self.look(false, out)?;
         } else if ended && !self.finished {
@@ -101,7 +135,7 @@ impl SpatialResampler {
     /// Starts the resampler, once the rows so far show how the run moves.
     fn look(&mut self, ended: bool, out: &mut Resampled) -> Result<(), Error> {
         let most_rows = (FIRST_LOOK_VALUES / (self.layout.channels + 1)).min(FIRST_LOOK_ROWS);
-        let full = self.queue.len() * HOP >= most_rows;
+        let full = self.queue.len() * self.hop >= most_rows;
         if self.resampler.is_some() || !(ended || full || (1..=2).contains(&self.queue.len())) {
             return Ok(());
         }
@@ -125,13 +159,24 @@ impl SpatialResampler {
         };
         // Rounded, so that a spacing such as 0.5 mm is kept exactly as it is.
         let own: f64 = format!("{:.5e}", seen.abs()).parse().unwrap_or(seen.abs());
-        (self.direction, self.step) = (seen.signum(), self.wanted_step.unwrap_or(own));
-        if own > MAX_COARSENESS * self.step {
+        (self.direction, self.step) =
+            (seen.signum(), self.wanted_step.unwrap_or(working_step(&self.layout, own, self.hold)));
+        if own * self.hold > MAX_COARSENESS * self.step {
             return Err(Error::TooCoarse {
                 expected: self.step,
-                found: own,
+                found: own * self.hold,
                 unit: self.layout.axis.unit().name(),
             });
+        }
+        // A run that first backs up starts where it turns, or the ground behind its first row would be lost.
+        let progress = Vec::from_iter(coordinates.iter().map(|x| x * self.direction));
+        let rearmost = progress.iter().copied().fold(f64::INFINITY, f64::min);
+        if progress
+            .iter()
+            .find(|x| x.is_finite())
+            .is_some_and(|first| first - rearmost > LEAST_JOG * self.step)
+        {
+            self.idle_rows += progress.iter().take_while(|&&x| x != rearmost).count();
         }
         out.unplaced.extend((self.idle_rows > 0).then_some(0..self.idle_rows));
         self.resampler =
@@ -142,7 +187,7 @@ impl SpatialResampler {
 
 /// Takes out what resampling would disguise, and says what that was. It would smear a spike into a
 /// small defect and, unless the speed is `steady`, give the mains hum a wandering period.
-fn clean(tile: &mut Tile, steady: bool) -> Result<(usize, Vec<f64>), Error> {
+fn clean(tile: &mut Tile, steady: bool) -> Result<(usize, Vec<Wave>), Error> {
     let count = |spikes: &[usize]| spikes.iter().filter(|at| tile.core.contains(at)).count();
     if steady {
         return Ok((
@@ -162,61 +207,5 @@ fn clean(tile: &mut Tile, steady: bool) -> Result<(usize, Vec<f64>), Error> {
         }
     }
     let spikes = conditioned.channels().iter().map(|channel| count(&channel.spikes)).sum();
-    Ok((spikes, conditioned.periods().to_vec()))
-}
-
-/// The step from row to row, if the rows keep to it but for rounding.
-fn steady_step(coordinates: &[f64]) -> Option<f64> {
-    let (first, last) = (coordinates.first()?, coordinates.last()?);
-    let step = (last - first) / (coordinates.len() - 1) as f64;
-    let on_the_line =
-        |(row, x): (usize, &f64)| (x - first - step * row as f64).abs() <= 2.0 * step.abs();
-    (step.is_normal() && coordinates.iter().enumerate().all(on_the_line)).then_some(step)
-}
-
-/// Whether every eighth of the rows covers about the same distance. A longer look would then learn
-/// little more, and would hold back a live recording's findings for minutes.
-fn is_nearly_steady(coordinates: &[f64]) -> bool {
-    let distance = |part: &[f64]| part[part.len() - 1] - part[0];
-    let parts = coordinates.chunks_exact((coordinates.len() / 8).max(1));
-    parts.map(distance).all(|part| (8.0 * part / distance(coordinates) - 1.0).abs() < 0.2)
-}
-
-/// The step from row to row at which half of the distance is covered, signed by the way that the
-/// run first goes for a good distance.
-fn typical_step(coordinates: &[f64]) -> Option<f64> {
-    // The distance and the step of each leg, from one change of the coordinate to a later one.
-    let mut legs: Vec<(f64, f64)> = Vec::new();
-    let least_rows = (coordinates.len() / 16).clamp(1, 32);
-    let known: Vec<(usize, f64)> =
-        coordinates.iter().copied().enumerate().filter(|(_, x)| x.is_finite()).collect();
-    let mut from = *known.first()?;
-    for pair in known.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
-        let (rows, distance) = (pair[1].0 - from.0, pair[1].1 - from.1);
-        if rows >= least_rows {
-            legs.push((distance, distance / rows as f64));
-            from = pair[1];
-        }
-    }
-    // One wild coordinate mustn't outweigh the whole run.
-    let longest = 8.0
-        * cordscan_signal::median(
-            &mut legs.iter().map(|leg| leg.0.abs()).filter(|&d| d > 0.0).collect::<Vec<_>>(),
-        );
-    legs.iter_mut().for_each(|leg| leg.0 = leg.0.clamp(-longest, longest));
-    let total: f64 = legs.iter().map(|leg| leg.0.abs()).sum();
-    let sums = |legs: &[(f64, f64)], of: fn(f64) -> f64| -> Vec<f64> {
-        legs.iter()
-            .scan(0.0, |sum, leg| {
-                *sum += of(leg.0);
-                Some(*sum)
-            })
-            .collect()
-    };
-    let travelled = sums(&legs, |distance| distance);
-    let farthest = travelled.iter().fold(0.0, |most: f64, x| most.max(x.abs()));
-    let direction = travelled.into_iter().find(|x| x.abs() >= farthest / 2.0)?.signum();
-    legs.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-    let middle = sums(&legs, f64::abs).partition_point(|&sum| sum < total / 2.0);
-    Some(direction * legs.get(middle)?.1.abs()).filter(|step| step.is_normal())
+    Ok((spikes, conditioned.waves().to_vec()))
 }

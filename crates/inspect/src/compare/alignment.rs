@@ -57,7 +57,11 @@ pub(super) fn align(
             matching.misses as f64
                 <= (best.misses as f64 / best.len() as f64 + slack) * matching.len() as f64
         };
-        let clean = as_clean(if looped { 0.15 } else { 0.0 });
+        // One that barely passes for a match is chance, beside a sure one, unless it is a revolution.
+        let clean = match looped {
+            true => as_clean(0.15),
+            false => as_clean(0.0) && matching.score >= enough + SCORE_MARGIN,
+        };
         !std::ptr::eq(*matching, best)
             && matching.score >= enough
             && (clean || matching.score >= best.score - TIE)

@@ -41,6 +41,7 @@ impl<'a> Measurements<'a> {
         sites: &'a [Site],
         seen: Vec<Option<Seen>>,
         noise: [&[f64]; 2],
+        strand_gain: Option<f64>,
     ) -> Self {
         let size = |(site, seen): (&Site, &Option<Seen>)| {
             let (windows, signals) = seen.as_ref()?;
@@ -64,8 +65,11 @@ impl<'a> Measurements<'a> {
         let chosen: Vec<usize> = places.iter().map(|&place| best[place]).collect();
 
         let pairs = (0..sites.len()).filter(|&at| chosen[at] == at && sites[at].is_paired());
+        let splices = pairs.clone().filter(|&at| sites[at].is_splice(runs));
+        let splices = Vec::from_iter(splices.filter_map(|at| sizes[at].as_ref()));
         let calibration =
-            GainCalibration::new(&Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())), noise);
+            GainCalibration::new(&Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())), noise)
+                .bounded_by(&splices, strand_gain);
         let mut measured = Self {
             runs,
             sites,
@@ -78,12 +82,6 @@ impl<'a> Measurements<'a> {
         };
         maps.iter().enumerate().for_each(|(index, map)| measured.measure_splices(index, map));
         measured
-    }
-
-    fn is_splice(&self, site: usize) -> bool {
-        [BASE, NEW]
-            .into_iter()
-            .any(|run| self.sites[site].findings_in(self.runs, run).any(|it| it.splice))
     }
 
     fn measure_splices(&mut self, index: usize, map: &Map) {
@@ -100,8 +98,10 @@ impl<'a> Measurements<'a> {
             .filter(|&at| self.sites[at].map == Some(index) && self.sites[at].is_paired());
         let (sites, ties): (Vec<usize>, Vec<[TiePoint; 2]>) = own.filter_map(ties).unzip();
         for (place, site) in sites.into_iter().enumerate() {
-            self.elongations[site] =
-                self.is_splice(site).then(|| elongation::of(&ties, place)).flatten();
+            self.elongations[site] = self.sites[site]
+                .is_splice(self.runs)
+                .then(|| elongation::of(&ties, place))
+                .flatten();
         }
     }
 
@@ -114,8 +114,9 @@ impl<'a> Measurements<'a> {
                     .unwrap_or(self.sites[site].along[BASE].clone()),
             )
         };
-        let mut splices =
-            Vec::from_iter((0..self.sites.len()).filter(|&site| self.is_splice(site)));
+        let mut splices = Vec::from_iter(
+            (0..self.sites.len()).filter(|&site| self.sites[site].is_splice(self.runs)),
+        );
         splices.sort_by(|&a, &b| at(a).total_cmp(&at(b)));
         let (mut numbers, mut register) = (BTreeMap::new(), Vec::new());
         let mut number = |site: usize| {

@@ -1,7 +1,8 @@
 //! Tells growth from a change of gain, and from the scatter between two runs.
 //!
 //! Defects don't heal, so the lowest cluster of the ratios between the runs is that of the unchanged
-//! ones. Its centre is the gain, and its spread the repeatability.
+//! ones. Its centre is the gain, and its spread the repeatability. But all of them may have grown, so the
+//! gain is never more than what can't grow shows: the splices, the strand wave, or else the noise.
 
 use cordscan_signal::median;
 
@@ -21,6 +22,8 @@ const LEAST_PAIRS: usize = 5;
 const ASSUMED_SCATTER: f64 = 0.1;
 /// The most by which a channel's gain is taken to have moved against the others.
 const MAX_DRIFT: f64 = 1.4;
+/// The findings' gain may be this many times that of what can't grow, as both are measured.
+const SAME_GAIN: f64 = 1.1;
 /// A size is uncertain by this much over the finding's SNR.
 const NOISE_SHARE: f64 = 0.6;
 
@@ -82,6 +85,17 @@ impl GainCalibration {
             noise_ratio: usual,
             ..if beats(&by_findings, &best, 0.7) { by_findings } else { best }
         }
+    }
+
+    /// Holds the gain near that of what can't grow.
+    pub fn bounded_by(mut self, splices: &[&Sizes], strand_gain: Option<f64>) -> Self {
+        let own = self.gain();
+        // The lower of two, since a splice may have been damaged.
+        let mut by_splices = Vec::from_iter(splices.iter().map(|sizes| -own * self.growth(sizes)));
+        let by_splices = (!splices.is_empty()).then(|| -median(&mut by_splices));
+        let most = by_splices.or(strand_gain).unwrap_or(self.noise_ratio);
+        self.gains.iter_mut().for_each(|gain| *gain *= (SAME_GAIN * most / own).min(1.0));
+        self
     }
 
     /// With these gains, but for a common factor.

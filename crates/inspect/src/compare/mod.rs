@@ -9,6 +9,7 @@ mod elongation;
 mod growth;
 mod map;
 mod matching;
+mod residual;
 mod result;
 mod run;
 mod signals;
@@ -16,6 +17,7 @@ mod sites;
 mod windows;
 
 use cordscan_core::OutOfRange;
+use cordscan_signal::condition::same_period;
 
 use self::alignment::Alignment;
 use self::changes::Measurements;
@@ -23,7 +25,7 @@ use self::map::{BASE, NEW};
 pub use self::result::{Change, Comparison, Outline, Remark, Sighting, Status};
 use self::run::Run;
 use self::signals::Signals;
-use crate::{Error, Model, Offset, Recording, inspect};
+use crate::{Error, Inspector, Model, Offset, Recording};
 
 /// How to compare two runs.
 ///
@@ -54,6 +56,8 @@ pub struct Compare {
     pub looped: bool,
     /// Roughly how the runs line up, for when their findings don't show it. Default: `None`.
     pub offset: Option<Offset>,
+    /// In place of the model's or the default, in deviations of the noise. Default: `None`.
+    pub threshold: Option<f64>,
 }
 
 impl Compare {
@@ -78,8 +82,10 @@ impl Compare {
             .try_for_each(|it| OutOfRange::check("offset", it.distance, true, "finite"))?;
         let about =
             |index: usize| move |error| Error::InRecording { index, source: Box::new(error) };
-        let inspections =
-            [inspect(base, model).map_err(about(BASE))?, inspect(new, model).map_err(about(NEW))?];
+        let inspect = |run: &dyn Recording| {
+            Inspector::new(run.layout(), model)?.with_threshold(self.threshold)?.read(run)
+        };
+        let inspections = [inspect(base).map_err(about(BASE))?, inspect(new).map_err(about(NEW))?];
         let runs = inspections.each_ref().map(|inspection| Run::new(inspection, layout.channels));
         let Alignment { maps, loop_length } = alignment::align(&runs, self.looped, self.offset)?;
 
@@ -99,12 +105,23 @@ impl Compare {
                 .map_err(about(run))
         };
         let (first, second) = (read(BASE)?, read(NEW)?);
+        let waves = first
+            .strand_wave
+            .zip(second.strand_wave)
+            .filter(|(base, new)| same_period(base.0, new.0));
+        let strand_gain = waves.map(|(base, new)| new.1 / base.1);
         let mut excerpts = first.excerpts.into_iter().zip(second.excerpts);
         let seen =
             windows.into_iter().map(|pair| Some((pair?, Signals::new(excerpts.next()?.into()))));
 
-        let measured =
-            Measurements::new(&runs, &maps, &sites, seen.collect(), [&first.noise, &second.noise]);
+        let measured = Measurements::new(
+            &runs,
+            &maps,
+            &sites,
+            seen.collect(),
+            [&first.noise, &second.noise],
+            strand_gain,
+        );
         let (changes, splices) = measured.changes(loop_length);
         let (gain, least_growth) = (measured.gain, measured.calibration.least_growth());
         let noise_ratio = measured.calibration.noise_ratio;

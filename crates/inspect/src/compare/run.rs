@@ -7,15 +7,19 @@ use crate::{Inspection, NotAssessed, Reason};
 pub(super) struct Run<'a> {
     pub inspection: &'a Inspection,
     pub covered: Range<f64>,
-    channels: usize,
+    pub channels: usize,
     /// The unassessed stretches by their start, each with the farthest end so far.
     faults: Vec<(&'a NotAssessed, f64)>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(inspection: &'a Inspection, channels: usize) -> Self {
-        let mut faults: Vec<_> =
-            inspection.not_assessed.iter().map(|it| (it, it.place.along.end)).collect();
+        let mut faults: Vec<_> = inspection
+            .not_assessed
+            .iter()
+            .filter(|it| it.reason.spoils_the_signal())
+            .map(|it| (it, it.place.along.end))
+            .collect();
         faults.sort_by(|a, b| a.0.place.along.start.total_cmp(&b.0.place.along.start));
         (1..faults.len()).for_each(|at| faults[at].1 = faults[at].1.max(faults[at - 1].1));
         let covered = inspection.covered.as_ref().map_or(0.0..0.0, |place| place.along.clone());

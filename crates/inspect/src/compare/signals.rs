@@ -8,6 +8,7 @@ use std::ops::Range;
 use cordscan_core::argmax;
 
 use super::map::{BASE, NEW};
+use super::residual;
 use super::windows::{Excerpt, MARGIN};
 
 /// The cells of a signal's first and last wave.
@@ -51,7 +52,7 @@ impl Signals {
 
     /// Each channel's energy in the site, less that of its noise.
     pub fn energies(&self, run: usize) -> Vec<f64> {
-        let Excerpt { channels, noise } = &self.runs[run];
+        let Excerpt { channels, noise, .. } = &self.runs[run];
         let energy = |(values, noise): (&Vec<f64>, &f64)| {
             values[self.site()].iter().map(|x| x * x - noise).sum()
         };
@@ -69,10 +70,20 @@ impl Signals {
         self.runs[run].channels.iter().zip(&self.runs[run].noise).map(profile).collect()
     }
 
-    /// Whether some part of the new signal is twice as large as anything near it was, as where a cord
-    /// has broken within a splice. That hardly changes the energy of the whole.
+    /// Whether the new signal has a pulse that the old one doesn't explain, or a part that is twice as large as
+    /// anything near it was, as where a cord has broken within a splice. That hardly changes the energy of
+    /// the whole.
     pub fn has_new_part(&self, gain: f64) -> bool {
         let Some([head, tail]) = self.ends else { return false };
+        if !head.turned
+            && residual::has_new_pulse(
+                &self.runs,
+                self.site(),
+                [head, tail].map(|it| (it.at, it.by)),
+            )
+        {
+            return true;
+        }
         let (mut base, new) = (self.profiles(BASE), self.profiles(NEW));
         if head.turned {
             base.reverse();
@@ -146,8 +157,10 @@ impl Signals {
             [new.iter().collect(), new.iter().rev().collect()].map(correlations);
         let (turned, all) =
             if peak(&turned) > peak(&straight) { (true, turned) } else { (false, straight) };
-        let best = argmax(all.iter().copied());
-        let &[before, top, after] = all.get(best.checked_sub(1)?..best + 2)? else { return None };
+        // A true peak: the slope of a splice's next step can rise higher, at the end of the reach.
+        let peaks = all.array_windows().zip(1..).filter(|([a, b, c], _)| a <= b && b >= c);
+        let (&[before, top, after], best): (_, usize) =
+            peaks.max_by(|a, b| a.0[1].total_cmp(&b.0[1]))?;
         let bend = 2.0 * top - before - after;
         let weighted =
             |cell: usize| cell as f64 * base.iter().map(|it| it[cell].powi(2)).sum::<f64>();

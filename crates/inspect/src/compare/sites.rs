@@ -40,6 +40,10 @@ impl Site {
         self.findings_in(runs, run).map(|it| it.place.along.clone()).reduce(|a, b| union(&a, &b))
     }
 
+    pub fn is_splice(&self, runs: &[Run; 2]) -> bool {
+        [BASE, NEW].into_iter().any(|run| self.findings_in(runs, run).any(|it| it.splice))
+    }
+
     pub fn is_paired(&self) -> bool {
         self.findings.iter().all(|findings| !findings.is_empty())
     }
@@ -62,6 +66,10 @@ impl Site {
         if channels.is_empty() || 4 * channels.len() <= 3 * wanted {
             return None;
         }
+        let mut others = Vec::from_iter(
+            (0..runs[BASE].channels).filter(|it| channels.binary_search(it).is_err()),
+        );
+        runs.iter().zip(&self.along).for_each(|(run, along)| run.keep_assessed(along, &mut others));
         let (length, step) = (span(&self.along[BASE]), |run: usize| runs[run].inspection.step);
         let cells = findings().map(|(run, it)| it.wavelength() * step(run) / 2.0);
         let cell = cells
@@ -75,6 +83,7 @@ impl Site {
             cell,
             cells,
             channels: channels.clone(),
+            others: others.clone(),
         }))
     }
 }

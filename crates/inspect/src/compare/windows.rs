@@ -22,7 +22,9 @@ pub(super) struct Window {
     pub start: f64,
     pub cell: f64,
     pub cells: usize,
+    /// Those that show the site most, and the others that both runs assessed.
     pub channels: Vec<usize>,
+    pub others: Vec<usize>,
 }
 
 /// The signal in a window, without its baseline.
@@ -31,6 +33,8 @@ pub(super) struct Excerpt {
     pub channels: Vec<Vec<f64>>,
     /// For each channel, the variance that white noise gives one of them.
     pub noise: Vec<f64>,
+    /// The same two for every channel, in order across the head, each with its number.
+    pub all: Vec<(usize, Vec<f64>, f64)>,
 }
 
 /// A window's sums so far.
@@ -46,6 +50,8 @@ pub(super) struct Pass {
     pub excerpts: Vec<Excerpt>,
     /// Each channel's usual noise.
     pub noise: Vec<f64>,
+    /// The period and the usual amplitude of a rope's strand wave, if most of the run shows one.
+    pub strand_wave: Option<(f64, f64)>,
 }
 
 /// Reads the windows. `outline` gets coordinates with the lowest and highest value of any channel.
@@ -57,7 +63,14 @@ pub(super) fn read(
 ) -> Result<Pass, Error> {
     let mut sums: Vec<Sums> = windows.iter().map(|window| Sums::new(window)).collect();
     let mut noises = vec![Vec::new(); recording.layout().channels];
-    let mut add = |ConditionedTile { core, conditioned, axis, .. }: ConditionedTile| {
+    let (mut tiles, mut periods, mut amplitudes) = (0, Vec::new(), Vec::new());
+    let mut add = |tile: ConditionedTile| {
+        tiles += 1;
+        if let Some((period, amplitude)) = strand_wave(&tile) {
+            periods.push(period);
+            amplitudes.push(amplitude);
+        }
+        let ConditionedTile { core, conditioned, axis, .. } = tile;
         let mut channels = conditioned.into_channels();
         channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
         noises
@@ -80,13 +93,31 @@ pub(super) fn read(
     };
     Conditioner::read(recording, step, &mut add)?;
     let noise = noises.iter_mut().map(|all| median(all)).collect();
-    Ok(Pass { excerpts: sums.into_iter().map(Sums::finish).collect(), noise })
+    let strand_wave =
+        (2 * periods.len() > tiles).then(|| (median(&mut periods), median(&mut amplitudes)));
+    Ok(Pass {
+        excerpts: sums.into_iter().zip(windows).map(|(sums, window)| sums.finish(window)).collect(),
+        noise,
+        strand_wave,
+    })
+}
+
+/// The period and the median amplitude of the strongest wave in a tile's middle that isn't hum.
+fn strand_wave(tile: &ConditionedTile) -> Option<(f64, f64)> {
+    let waves = tile
+        .waves_at(tile.core.start.midpoint(tile.core.end))
+        .into_iter()
+        .filter(|wave| !wave.in_phase);
+    waves
+        .map(|mut wave| (wave.period, median(&mut wave.amplitudes)))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 impl Sums {
-    fn new(Window { cells, channels, .. }: &Window) -> Self {
-        let (values, weights) = (vec![vec![0.0; *cells]; channels.len()], vec![0.0; *cells]);
-        Self { values, weights, bends: vec![0.0; channels.len()], count: 0 }
+    fn new(Window { cells, channels, others, .. }: &Window) -> Self {
+        let count = channels.len() + others.len();
+        let (values, weights) = (vec![vec![0.0; *cells]; count], vec![0.0; *cells]);
+        Self { values, weights, bends: vec![0.0; count], count: 0 }
     }
 
     /// Shares each sample between the two cells that it lies between.
@@ -110,8 +141,11 @@ impl Sums {
             self.weights[cell] += 1.0 - share;
             self.weights[cell + 1] += share;
             self.count += usize::from(inside);
-            for ((values, bends), &channel) in
-                self.values.iter_mut().zip(&mut self.bends).zip(&window.channels)
+            for ((values, bends), &channel) in self
+                .values
+                .iter_mut()
+                .zip(&mut self.bends)
+                .zip(window.channels.iter().chain(&window.others))
             {
                 let x = &channels[channel][at - 1..=at + 1];
                 values[cell] += (1.0 - share) * x[1];
@@ -121,7 +155,7 @@ impl Sums {
         }
     }
 
-    fn finish(mut self) -> Excerpt {
+    fn finish(mut self, window: &Window) -> Excerpt {
         let cells = self.weights.len();
         for values in &mut self.values {
             values
@@ -140,9 +174,14 @@ impl Sums {
         let (count, per_cell) =
             (self.count.max(1) as f64, self.count.max(1) as f64 / (cells - 2 * MARGIN) as f64);
         let share = (2.0 / 3.0 - 1.0 / (2 * BASELINE + 1) as f64) / (6.0 * count * per_cell);
-        Excerpt {
-            channels: self.values,
-            noise: self.bends.iter().map(|bends| bends * share).collect(),
-        }
+        let numbered =
+            window.channels.iter().chain(&window.others).zip(self.values).zip(self.bends);
+        let mut all = Vec::from_iter(
+            numbered.map(|((&number, values), bends)| (number, values, bends * share)),
+        );
+        let (channels, noise) =
+            all[..window.channels.len()].iter().map(|it| (it.1.clone(), it.2)).unzip();
+        all.sort_by_key(|it| it.0);
+        Excerpt { channels, noise, all }
     }
 }

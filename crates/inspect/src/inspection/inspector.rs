@@ -1,14 +1,26 @@
 //! Inspects a recording, whole or as it arrives.
 
+use std::ops::Range;
+
+use cordscan_signal::detect::{Detector, Scan};
 use rayon::prelude::*;
 
-use super::findings::Finding;
-use super::result::Inspection;
-use super::splices::{SpliceCount, has_splice_shape, names_a_splice};
-use crate::chain::{ConditionedTile, Conditioner, Event, EventDetector, default_detector};
-use crate::coverage::FaultLog;
+use super::describe::{Describer, distributed};
+use super::findings::Indication;
+use super::result::{Inspection, Lack};
+use super::splices::SpliceCount;
+use crate::chain::{ConditionedTile, Conditioner, EventDetector, default_detector, default_scale};
+use crate::coverage::Coverage;
 use crate::model::check_noise;
-use crate::{Block, Error, Layout, Model, NOT_A_DEFECT, Recording, Settings, measure};
+use crate::{
+    Block, Channel, Error, Layout, Model, NOT_A_DEFECT, Place, Reason, Recording, Reference,
+    Settings,
+};
+
+/// With fewer samples in a lift-off, a break can fall between two, or be taken for a spike.
+const LEAST_SAMPLES_PER_LIFT_OFF: f64 = 3.0;
+/// A finding of fewer samples raises no noise level.
+const LONG_FINDING: usize = 256;
 
 /// Finds the events in a recording and, given a model, classifies them.
 pub fn inspect(recording: &dyn Recording, model: Option<&Model>) -> Result<Inspection, Error> {
@@ -25,17 +37,17 @@ pub struct Inspector<'a> {
 
 /// All that follows conditioning.
 struct Analysis<'a> {
-    layout: Layout,
-    settings: Settings,
-    model: Option<&'a Model>,
+    describer: Describer<'a>,
+    reference: Option<&'a Reference>,
+    threshold: Option<f64>,
     traced: bool,
     /// From the first tile, which gives the step.
-    detector: Option<EventDetector>,
-    step: f64,
-    /// From the first tile with a live channel.
-    gains: Option<Vec<f64>>,
-    faults: FaultLog,
+    stages: Option<(EventDetector, Coverage<'a>)>,
     splices: SpliceCount,
+    /// Whether the channels are those of the reference, as far as is known.
+    same_channels: bool,
+    covered: Option<Place>,
+    long_findings: Vec<Range<f64>>,
     /// What hasn't been given out yet.
     found: Inspection,
 }
@@ -45,26 +57,55 @@ impl<'a> Inspector<'a> {
     /// is more than twice as coarse.
     pub fn new(layout: Layout, model: Option<&'a Model>) -> Result<Self, Error> {
         let settings = model.map(|model| model.settings_for(&layout)).transpose()?;
-        let mut inspector = Self::with_settings(layout, settings.unwrap_or_default())?;
-        inspector.analysis.model = model;
+        let mut inspector = Self::with_settings(layout, settings.unwrap_or_default(), None)?;
+        let (analysis, reference) =
+            (&mut inspector.analysis, model.and_then(|model| model.reference.as_ref()));
+        (analysis.describer.model, analysis.reference) = (model, reference);
+        analysis.describer.scale = reference.map(|reference| reference.scale);
+        let wave = reference.and_then(|reference| reference.wave.as_ref());
+        analysis.found.proven = reference.is_some_and(Reference::has_strand_wave);
+        inspector.conditioner.expected_period = wave.map(|wave| wave.period);
         Ok(inspector)
     }
 
-    pub(crate) fn with_settings(layout: Layout, settings: Settings) -> Result<Self, Error> {
+    /// With a `scale`, it measures each finding's leakage.
+    pub(crate) fn with_settings(
+        layout: Layout,
+        settings: Settings,
+        scale: Option<u8>,
+    ) -> Result<Self, Error> {
         let conditioner = Conditioner::new(layout, settings.step)?;
         let analysis = Analysis {
-            layout,
-            settings,
-            model: None,
+            describer: Describer {
+                layout,
+                settings,
+                model: None,
+                scale,
+                step: 1.0,
+                gains: None,
+                latest_gains: Vec::new(),
+            },
+            reference: None,
+            threshold: None,
             traced: false,
-            detector: None,
-            step: 1.0,
-            gains: None,
-            faults: FaultLog::default(),
+            stages: None,
             splices: SpliceCount::default(),
+            same_channels: true,
+            covered: None,
+            long_findings: Vec::new(),
             found: Inspection::default(),
         };
         Ok(Self { conditioner, analysis })
+    }
+
+    /// Sets the threshold, in deviations of the noise, in place of the model's or the default. It must be
+    /// at least 5; `None` changes nothing.
+    pub fn with_threshold(mut self, threshold: Option<f64>) -> Result<Self, Error> {
+        threshold
+            .map(|threshold| Detector { threshold, ..Detector::default() }.check())
+            .transpose()?;
+        self.analysis.threshold = threshold;
+        Ok(self)
     }
 
     /// Has it also give out the cleaned signal, as [`Inspection::trace`].
@@ -76,18 +117,15 @@ impl<'a> Inspector<'a> {
     /// Takes the two parts of a [`Block`], and returns what is newly complete.
     pub fn push(&mut self, frames: &[f64], coordinates: &[f64]) -> Result<Inspection, Error> {
         self.conditioner.push(frames, coordinates, &mut |tile| self.analysis.add(tile))?;
-        self.analysis.found.rows += frames.len() / self.analysis.layout.channels;
+        self.analysis.found.rows += frames.len() / self.analysis.describer.layout.channels;
         Ok(std::mem::take(&mut self.analysis.found))
     }
 
-    /// At the recording's end: returns the rest.
+    /// At the recording's end: returns the rest, with all that failed the reference's checks.
     pub fn finish(self) -> Result<Inspection, Error> {
         let Self { mut conditioner, mut analysis } = self;
         conditioner.finish(&mut |tile| analysis.add(tile))?;
-        analysis.detector.iter_mut().for_each(EventDetector::finish);
-        analysis.list_complete_events()?;
-        analysis.found.not_assessed.extend(analysis.faults.finish());
-        Ok(analysis.found)
+        analysis.finish()
     }
 
     /// Pulls a recording to its end. If it breaks off, what came before is the result.
@@ -103,6 +141,7 @@ impl<'a> Inspector<'a> {
         mut each: impl FnMut(&Block, &mut Inspection) -> Result<(), E>,
     ) -> Result<Inspection, E> {
         let mut whole = Inspection { channels: recording.channels(), ..Inspection::default() };
+        self.analysis.check_names(&whole.channels);
         for block in recording.blocks()? {
             let block = match block {
                 Err(Error::BrokenOff(cause)) => {
@@ -127,41 +166,75 @@ impl<'a> Inspector<'a> {
 }
 
 impl Analysis<'_> {
-    fn add(&mut self, tile: ConditionedTile) -> Result<(), Error> {
-        let ConditionedTile { core, conditioned, axis, spikes, periods, .. } = &tile;
-        if let (None, Some(noise)) = (&self.gains, conditioned.noise()) {
-            self.settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
-            self.gains = Some(conditioned.gains());
-        }
-        self.step = axis.step;
-        self.found.cover(axis.of(core.clone()), axis.step);
-        self.found.falling = axis.direction < 0.0;
-        let own_spikes = conditioned.channels().iter().flat_map(|channel| &channel.spikes);
-        self.found.spikes += spikes + own_spikes.filter(|at| core.contains(at)).count();
-        for period in periods.iter().chain(conditioned.periods()) {
-            self.found.note_period(period * axis.step);
-        }
-        self.found.not_assessed.extend(self.faults.add(&tile));
+    fn check_names(&mut self, channels: &[Channel]) {
+        self.same_channels =
+            self.reference.is_none_or(|reference| reference.has_channels(channels));
+    }
 
-        let detector = match &mut self.detector {
-            Some(detector) => detector,
+    fn add(&mut self, tile: ConditionedTile) -> Result<(), Error> {
+        let ConditionedTile { core, conditioned, axis, spikes, waves, .. } = &tile;
+        let Describer { layout, settings, model, scale, step, gains, latest_gains } =
+            &mut self.describer;
+        if let (None, Some(noise)) = (&gains, conditioned.noise()) {
+            settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
+            *gains = Some(conditioned.gains());
+        }
+        *step = axis.step;
+        let mut detector = settings.detector.unwrap_or_else(|| default_detector(layout, *step));
+        detector.threshold = self.threshold.unwrap_or(detector.threshold);
+
+        let (found, place) = (&mut self.found, axis.of(core.clone()));
+        self.covered =
+            Some(self.covered.as_ref().map_or(place.clone(), |so_far| so_far.with(&place)));
+        found.cover(place, axis.step);
+        (found.falling, found.threshold) = (axis.direction < 0.0, detector.threshold);
+        let lack = if model.is_some() { Lack::OldModel } else { Lack::NoModel };
+        found.reference = self.reference.map(|reference| reference.classes.clone()).ok_or(lack);
+        let own_spikes = conditioned.channels().iter().flat_map(|channel| &channel.spikes);
+        found.spikes += spikes + own_spikes.filter(|at| core.contains(at)).count();
+        waves.iter().for_each(|wave| found.note_period(wave.period));
+
+        let (events, coverage) = match &mut self.stages {
+            Some(stages) => stages,
             none => {
-                let default = || default_detector(&self.layout, self.step);
-                let settings = self.settings.detector.unwrap_or_else(default);
-                none.insert(EventDetector::new(settings, self.layout.channels)?)
+                let scale = scale.unwrap_or_else(|| default_scale(layout, *step));
+                let coverage = Coverage::new(self.reference, scale, detector.threshold);
+                none.insert((EventDetector::new(detector, layout.channels)?, coverage))
             }
         };
-        self.found.trace.extend(detector.add(tile, self.traced)?);
+        let scan = Scan::of(conditioned);
+        *latest_gains = scale.map(|_| scan.gains(layout.channels)).unwrap_or_default();
+        let (judged, not_assessed) = coverage.add(&tile, &scan);
+        found.coverage.extend(judged);
+        found.not_assessed.extend(not_assessed);
+        found.trace.extend(events.add(tile, &scan.into_peaks(), self.traced)?);
         self.list_complete_events()
     }
 
     fn list_complete_events(&mut self) -> Result<(), Error> {
-        let Some(mut detector) = self.detector.take() else { return Ok(()) };
+        let Some((events, coverage)) = &mut self.stages else { return Ok(()) };
+        let weak = events.indications().into_iter();
+        self.found.indications.extend(weak.map(|(place, it)| Indication {
+            place,
+            channels: it.channels,
+            snr: it.snr,
+        }));
+        let (describer, gain) = (&self.describer, coverage.gain());
         let findings: Vec<_> =
-            detector.complete().into_par_iter().map(|it| self.finding(it)).collect();
-        self.detector = Some(detector);
+            events.complete().into_par_iter().map(|it| describer.finding(it, gain)).collect();
         for finding in findings {
             let mut finding = finding?;
+            let along = finding.place.along.clone();
+            self.long_findings.extend(
+                (along.end - along.start > LONG_FINDING as f64 * describer.step).then_some(along),
+            );
+            // Without splices to go by, a defect that reads as in training shows as much.
+            let has_splices = self.reference.is_some_and(|reference| reference.splice.is_some());
+            let is_familiar = finding
+                .class
+                .as_ref()
+                .is_some_and(|class| class.familiar && class.nearest != NOT_A_DEFECT);
+            self.found.proven |= if has_splices { finding.sound_splice } else { is_familiar };
             if finding.class.as_ref().is_some_and(|class| class.name() == NOT_A_DEFECT) {
                 self.found.dismissed.push(finding);
             } else {
@@ -172,35 +245,33 @@ impl Analysis<'_> {
         Ok(())
     }
 
-    /// Measures an event, and classifies it.
-    fn finding(&self, event: Event) -> Result<Finding, Error> {
-        let gains = self.gains.as_deref().unwrap_or_default();
-        let signal = measure::clean(&event, gains, self.settings.denoiser)?;
-        let features = self.settings.features.values(&signal, self.step, self.layout.rope)?;
-        let dimensions = signal.dimensions();
-        let class = self.model.map(|model| model.classify(&features, &dimensions)).transpose()?;
-
-        let shaped = has_splice_shape(&event, &self.layout, self.step);
-        let classes = self.model.map_or(&[][..], Model::classes);
-        let knows_splices = classes.iter().any(|class| names_a_splice(class));
-        let splice = match &class {
-            // An unusual splice is still a landmark, if it has a splice's shape.
-            Some(class) if knows_splices && event.place.metres.is_some() => {
-                names_a_splice(&class.nearest) && (class.familiar || shaped)
-            }
-            _ => shaped,
+    fn finish(mut self) -> Result<Inspection, Error> {
+        self.stages.iter_mut().for_each(|(events, _)| events.finish());
+        self.list_complete_events()?;
+        let (Some((_, coverage)), Some(covered)) = (self.stages, self.covered) else {
+            return Ok(self.found);
         };
-        Ok(Finding {
-            place: event.place,
-            channels: event.detected.channels,
-            amplitude: signal.amplitude,
-            snr: event.detected.snr,
-            class,
-            splice,
-            after_splice: None,
-            features,
-            waveform: signal.outline(),
-            dimensions,
-        })
+        let (rest, mut found) = (coverage.finish(&self.long_findings), self.found);
+        found.coverage.extend(rest.judged);
+        found.not_assessed.extend(rest.not_assessed);
+        found
+            .distributed
+            .extend(rest.rough.iter().map(|(stretch, strength)| distributed(stretch, *strength)));
+
+        let Describer { layout, step, .. } = self.describer;
+        let whole_run = [
+            (
+                Reason::TooCoarse,
+                layout.samples_per_lift_off(step).is_some_and(|it| it < LEAST_SAMPLES_PER_LIFT_OFF),
+            ),
+            (
+                Reason::OtherSetup,
+                !self.same_channels || self.reference.is_some_and(|it| !it.has_setup(&layout)),
+            ),
+        ];
+        for (reason, _) in whole_run.into_iter().filter(|(_, holds)| *holds) {
+            found.fail(covered.clone(), layout.channels, reason);
+        }
+        Ok(found)
     }
 }

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::findings::Finding;
+use super::findings::{Finding, Indication};
 use super::splices::{Splice, register};
-use crate::{Break, Channel, NotAssessed, Place, Reason, Trace};
+use crate::{Break, Channel, ClassSize, Judged, NotAssessed, Place, Reason, Trace};
 
 /// What was found in a recording, or in the part of it that has arrived.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Inspection {
     /// The recording's channels, if it was [read](crate::Inspector::read) and not pushed.
     pub channels: Vec<Channel>,
@@ -19,6 +19,18 @@ pub struct Inspection {
     pub findings: Vec<Finding>,
     /// The events that the model has learned to take for [`NOT_A_DEFECT`](crate::NOT_A_DEFECT).
     pub dismissed: Vec<Finding>,
+    /// Stretches of damage too dense to tell single defects apart. Each is also not assessed, as rough.
+    pub distributed: Vec<Finding>,
+    /// What came just short of the threshold.
+    pub indications: Vec<Indication>,
+    /// The smallest defect that would have shown, stretch by stretch. What wasn't assessed overrides it.
+    pub coverage: Vec<Judged>,
+    /// How large each class of damage reads, or why that isn't known. A pass needs it.
+    pub reference: Result<Vec<ClassSize>, Lack>,
+    /// Whether a strand wave, a sound splice or a familiar defect has shown that the head is sensitive.
+    pub proven: bool,
+    /// The detector's, in deviations of the noise.
+    pub threshold: f64,
     /// Where damage could have gone unseen.
     pub not_assessed: Vec<NotAssessed>,
     /// The stretch that has been looked at; `None` until there is any.
@@ -35,6 +47,40 @@ pub struct Inspection {
     pub falling: bool,
 }
 
+/// Why nothing says how large a defect reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Lack {
+    /// There is no model.
+    NoModel,
+    /// The model was trained before models had a reference.
+    OldModel,
+}
+
+impl Default for Inspection {
+    fn default() -> Self {
+        Self {
+            channels: Vec::new(),
+            rows: 0,
+            broken_off: None,
+            findings: Vec::new(),
+            dismissed: Vec::new(),
+            distributed: Vec::new(),
+            indications: Vec::new(),
+            coverage: Vec::new(),
+            reference: Err(Lack::NoModel),
+            proven: false,
+            threshold: 0.0,
+            not_assessed: Vec::new(),
+            covered: None,
+            step: 0.0,
+            spikes: 0,
+            periods: Vec::new(),
+            trace: Vec::new(),
+            falling: false,
+        }
+    }
+}
+
 impl Inspection {
     /// The splices, numbered as the run met them.
     pub fn splices(&self) -> Vec<Splice> {
@@ -47,10 +93,15 @@ impl Inspection {
         self.findings.extend(later.findings);
         self.dismissed.extend(later.dismissed);
         self.not_assessed.extend(later.not_assessed);
+        self.distributed.extend(later.distributed);
+        self.indications.extend(later.indications);
+        self.coverage.extend(later.coverage);
         self.trace.extend(later.trace);
+        self.proven |= later.proven;
         self.falling |= later.falling;
         if let Some(place) = later.covered {
             self.cover(place, later.step);
+            (self.reference, self.threshold) = (later.reference, later.threshold);
         }
         self.spikes += later.spikes;
         later.periods.into_iter().for_each(|period| self.note_period(period));
@@ -71,11 +122,20 @@ impl Inspection {
             along: end..end,
             metres: metres.as_ref().map(|_| end..end),
         };
-        self.not_assessed.push(NotAssessed {
-            place,
-            channels: (0..channels).collect(),
-            reason: Reason::BrokenOff,
-        });
+        self.fail(place, channels, Reason::BrokenOff);
+    }
+
+    /// The judged stretch that holds the middle of a place.
+    pub(crate) fn judged_at(&self, place: &Place) -> Option<&Judged> {
+        let row = place.rows.start.midpoint(place.rows.end);
+        self.coverage
+            .get(self.coverage.partition_point(|it| it.place.rows.end <= row))
+            .or(self.coverage.last())
+    }
+
+    /// Notes that none of a stretch was assessed.
+    pub(crate) fn fail(&mut self, place: Place, channels: usize, reason: Reason) {
+        self.not_assessed.push(NotAssessed { place, channels: (0..channels).collect(), reason });
     }
 
     /// Lists a period, unless one within a tenth of it is there.

@@ -5,10 +5,13 @@ use serde::Serialize;
 use super::findings::{AfterSplice, Finding};
 use crate::Layout;
 use crate::chain::{Event, shows_splices};
+use crate::measure::EventSignal;
 use crate::place::{middle, span};
 
 /// What reaches across a belt for less than this is a tear, not a splice.
 const SHORTEST_SPLICE_M: f64 = 0.25;
+/// Two waves, in the lags at which the autocorrelation halves. One pulse is shorter, at any lift-off.
+const LEAST_LAGS: f64 = 12.0;
 
 /// One line of a belt's splice register.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -46,14 +49,22 @@ pub(super) fn register(findings: &[Finding]) -> Vec<Splice> {
     findings.iter().filter(|finding| finding.splice).zip(1..).map(splice).collect()
 }
 
-/// Whether an event of so many samples, `step` apart, has the shape of a belt's splice.
-pub(super) fn has_splice_shape(event: &Event, layout: &Layout, step: f64) -> bool {
-    let long = event.detected.samples.len() as f64 * step >= SHORTEST_SPLICE_M;
-    shows_splices(layout) && event.wide && long
+/// Whether an event has the shape of a belt's splice: steps across most of the belt, each of which a
+/// sensor meets in turn. A tear is one pulse in each sensor, however far it slants.
+pub(super) fn has_splice_shape(
+    event: &Event,
+    signal: &EventSignal,
+    layout: &Layout,
+    step: f64,
+) -> bool {
+    shows_splices(layout) && event.wide && {
+        let length = signal.usual_length(&event.detected.channels);
+        length * step >= SHORTEST_SPLICE_M && length >= LEAST_LAGS * signal.wavelength()
+    }
 }
 
 /// Whether a class is one of splices.
-pub(super) fn names_a_splice(class: &str) -> bool {
+pub(crate) fn names_a_splice(class: &str) -> bool {
     class.to_lowercase().contains("splice")
 }
 

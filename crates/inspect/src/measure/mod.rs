@@ -1,11 +1,13 @@
 //! Measures an event: its amplitude, its dimensions, and the features that it is classified by.
 
 mod features;
+mod leakage;
 mod signal;
 
 use cordscan_signal::{Denoiser, WaveletPacket};
 
 pub use self::features::{FeatureSet, describe_window};
+pub(crate) use self::leakage::{lone_pulse, sizes};
 pub use self::signal::Dimensions;
 pub(crate) use self::signal::EventSignal;
 use crate::Error;

@@ -94,6 +94,20 @@ impl EventSignal {
         lag as f64 - (half - likeness(lag)) / (likeness(lag - 1) - likeness(lag))
     }
 
+    /// The samples from a channel's first lobe to its last, in the median of some channels.
+    pub fn usual_length(&self, channels: &[usize]) -> f64 {
+        let length = |&channel: &usize| {
+            // A third of the peak, as the steps of a splice differ in height.
+            let is_lobe = |x: &f64| x.abs() >= self.heights[channel] / 6.0;
+            let wave = &self.channels[channel];
+            wave.iter()
+                .rposition(is_lobe)
+                .zip(wave.iter().position(is_lobe))
+                .map_or(0, |(last, first)| last - first) as f64
+        };
+        median(&mut Vec::from_iter(channels.iter().map(length)))
+    }
+
     pub fn outline(&self) -> Vec<[f64; 2]> {
         let wave = self.strongest();
         let range = |part: &[f64]| {

@@ -1,5 +1,6 @@
 //! Learns a model from labelled recordings, in two passes: the detector, then the classifier.
 
+mod reference;
 mod score;
 mod survey;
 mod tuning;
@@ -9,13 +10,16 @@ use cordscan_elm::{Growth, Size};
 use cordscan_multiclass::{self as multiclass, Order, Search};
 use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median};
 
+use self::reference::{
+    Examples, median_of, rough_level, signal, sound_channel, sound_splice, steady_wave,
+};
 pub use self::score::Score;
 use self::survey::Survey;
-use crate::chain::default_detector;
+use crate::chain::{COARSEST_DEFECT_SCALE, default_detector};
 use crate::model::{check_alike, check_noise};
 use crate::{
-    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds, Recording,
-    Settings, UNKNOWN,
+    DISTRIBUTED, Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds,
+    Recording, Reference, Settings, UNKNOWN,
 };
 
 /// What training doesn't learn by itself.
@@ -81,9 +85,10 @@ impl Params {
         let layout = recordings.first().ok_or(Error::NothingToLearn)?.0.layout();
         let (channels, unit, needs_rope_setup) =
             (layout.channels, layout.axis.unit(), layout.rope.is_some());
-        // All are brought to the coarsest spacing that is known, or else to the first one's.
+        // All are brought to the coarsest spacing, if they differ and are known, or else to the first one's.
         let steps: Option<Vec<f64>> =
             recordings.iter().map(|(recording, _)| recording.layout().axis.step()).collect();
+        let steps = steps.filter(|steps| steps.iter().any(|step| *step != steps[0]));
         let (mut step, mut noise) =
             (steps.and_then(|steps| steps.into_iter().reduce(f64::max)), None);
 
@@ -99,26 +104,41 @@ impl Params {
         let (denoiser, features) = (self.denoiser, self.features);
         let settings = Settings { step, detector: Some(detector), noise: None, denoiser, features };
 
-        let mut examples: Vec<(Finding, String)> = Vec::new();
+        let scales =
+            surveys.iter().map(|survey| survey.scales(detector)).collect::<Result<Vec<_>, _>>()?;
+        let scale = (median_of(scales.into_iter().flatten().map(f64::from)) as u8)
+            .min(COARSEST_DEFECT_SCALE);
+
+        let (mut examples, mut unseen) = (Vec::<(Finding, String, Option<f64>)>::new(), Vec::new());
         let scores = each(recordings, |recording, labels| {
-            let findings = Inspector::with_settings(recording.layout(), settings.clone())?
-                .read(recording)?
-                .findings;
-            let score = Score::of(&findings, labels);
-            let named =
-                labels.iter().zip(&score.matches).filter(|(label, _)| label.class != UNKNOWN);
+            let run = Inspector::with_settings(recording.layout(), settings.clone(), Some(scale))?
+                .read(recording)?;
+            let findings = &run.findings;
+            let score = Score::of(findings, labels);
+            let is_unseen = |label: &&Label| {
+                Score::of(findings, std::slice::from_ref(label)).matches[0].is_none()
+            };
+            unseen.extend(score.missed(labels).map(|at| &labels[at]).filter(is_unseen));
+            let named = labels
+                .iter()
+                .zip(&score.matches)
+                .filter(|(label, _)| ![UNKNOWN, DISTRIBUTED].contains(&&*label.class));
             examples.extend(named.filter_map(|(label, &found)| {
-                Some((findings[found?].clone(), label.class.clone()))
+                Some((
+                    findings[found?].clone(),
+                    label.class.clone(),
+                    signal(&findings[found?], &run),
+                ))
             }));
             Ok(score)
         })?;
-        if examples.iter().all(|(_, class)| class == crate::NOT_A_DEFECT) {
+        if examples.iter().all(|(_, class, _)| class == crate::NOT_A_DEFECT) {
             return Err(Error::NothingToLearn);
         }
 
         let events = Dataset::new(
-            examples.iter().map(|(finding, _)| &finding.features),
-            examples.iter().map(|(_, class)| class),
+            examples.iter().map(|(finding, ..)| &finding.features),
+            examples.iter().map(|(_, class, _)| class),
         )?;
         let bounds = |rows: &Vec<usize>| {
             NoveltyBounds::around(
@@ -127,15 +147,53 @@ impl Params {
         };
         let noise =
             Some(median(&mut surveys.iter().filter_map(|survey| survey.noise).collect::<Vec<_>>()));
+        let novelty_bounds = Vec::from_iter(events.rows_by_class().iter().map(bounds));
+        let of_class = |((class, rows), bounds): ((_, Vec<usize>), _)| Examples {
+            class: String::as_str(class),
+            signals: rows.iter().filter_map(|&row| examples[row].2).collect(),
+            events: rows.into_iter().map(|row| &examples[row].0).collect(),
+            bounds,
+            unseen: unseen.iter().filter(|label| label.class == *class).count(),
+        };
+        let classes =
+            events.classes().iter().zip(events.rows_by_class()).zip(&novelty_bounds).map(of_class);
+        let reference = learn_reference(recordings[0].0, &surveys, scale, &Vec::from_iter(classes));
         let model = Model {
             channels,
             unit,
             needs_rope_setup,
             settings: Settings { noise, ..settings },
             classifier: self.learner.fit(&events)?,
-            novelty_bounds: events.rows_by_class().iter().map(bounds).collect(),
+            novelty_bounds,
+            reference: Some(reference),
         };
         Ok(Trained { model, scores, events })
+    }
+}
+
+fn learn_reference(
+    first: &dyn Recording,
+    surveys: &[Survey],
+    scale: u8,
+    classes: &[Examples],
+) -> Reference {
+    let cells = Vec::from_iter(surveys.iter().flat_map(|survey| &survey.readings));
+    let named = first.channels().into_iter().take(first.layout().channels).enumerate();
+    let channels =
+        Vec::from_iter(named.map(|(at, channel)| sound_channel(channel.name, at, &cells)));
+    let defects = classes.iter().filter(|it| it.class != crate::NOT_A_DEFECT);
+    let (splices, damage): (Vec<_>, Vec<_>) = defects.partition(|it| it.are_splices());
+    let splice = sound_splice(&splices);
+    Reference {
+        scale,
+        rough_level: rough_level(&channels, &cells, scale.into()),
+        readings_per_sample: median_of(cells.iter().map(|cell| cell.readings_per_sample)),
+        wave: steady_wave(&channels, &cells),
+        classes: damage.iter().map(|it| it.size(splice.as_ref())).collect(),
+        lift_off_m: first.layout().lift_off(),
+        diameter_m: first.layout().rope.map(|rope| rope.diameter_m),
+        channels,
+        splice,
     }
 }
 

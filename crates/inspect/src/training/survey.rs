@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use cordscan_signal::detect::{self, Detector, Grouper, Peak};
+use cordscan_signal::detect::{Detector, Event, Grouper, Peak, Scan};
 
+use super::reference::Reading;
 use super::score::{in_f64, overlaps};
 use crate::chain::{ConditionedTile, Conditioner};
+use crate::coverage::Cell;
 use crate::{Error, Label, Recording, Score, Span};
 
 pub(super) struct Survey<'a> {
@@ -18,6 +20,8 @@ pub(super) struct Survey<'a> {
     pub step: f64,
     /// That of the first tile with a live channel.
     pub noise: Option<f64>,
+    /// Every other cell of each tile.
+    pub readings: Vec<Reading>,
 }
 
 impl<'a> Survey<'a> {
@@ -27,8 +31,15 @@ impl<'a> Survey<'a> {
         step: Option<f64>,
     ) -> Result<Self, Error> {
         let (channels, spans) = (recording.layout().channels, vec![None; labels.len()]);
-        let mut survey =
-            Self { channels, tiles: Vec::new(), labels, spans, step: 1.0, noise: None };
+        let mut survey = Self {
+            channels,
+            tiles: Vec::new(),
+            labels,
+            spans,
+            step: 1.0,
+            noise: None,
+            readings: Vec::new(),
+        };
         Conditioner::read(recording, step, &mut |tile| {
             survey.add(tile);
             Ok(())
@@ -36,7 +47,10 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    fn add(&mut self, ConditionedTile { start, core, conditioned, axis, .. }: ConditionedTile) {
+    fn add(&mut self, tile: ConditionedTile) {
+        let scan = Scan::of(&tile.conditioned);
+        self.readings.extend(Cell::all(&tile, &scan).step_by(2).map(|cell| Reading::of(&cell)));
+        let ConditionedTile { start, core, conditioned, axis, .. } = tile;
         self.step = axis.step;
         self.noise = self.noise.or(conditioned.noise());
         for (label, span) in self.labels.iter().zip(&mut self.spans) {
@@ -52,7 +66,7 @@ impl<'a> Survey<'a> {
                 *span = Some(span.as_ref().map_or(first, |span| span.start)..end);
             }
         }
-        self.tiles.push((detect::peaks(&conditioned), start, core));
+        self.tiles.push((scan.into_peaks(), start, core));
     }
 
     /// The samples of its longest label.
@@ -60,17 +74,25 @@ impl<'a> Survey<'a> {
         self.spans.iter().flatten().map(Range::len).max().unwrap_or(0)
     }
 
-    /// What this detector would make of the recording.
-    pub fn score(&self, detector: Detector) -> Result<Score, Error> {
+    fn events(&self, detector: Detector) -> Result<Vec<Event>, Error> {
         let (mut grouper, mut events) = (Grouper::new(detector, self.channels)?, Vec::new());
         for (peaks, start, core) in &self.tiles {
             events.extend(grouper.push(peaks, *start, core.clone()));
         }
-        let events: Vec<_> = events
-            .into_iter()
-            .chain(grouper.finish())
-            .map(|event| in_f64(&event.samples))
-            .collect();
+        Ok(events.into_iter().chain(grouper.finish()).collect())
+    }
+
+    /// The scale of each event that is a labelled defect.
+    pub fn scales(&self, detector: Detector) -> Result<Vec<u8>, Error> {
+        let (events, matches) = (self.events(detector)?, self.score(detector)?.matches);
+        let defects = self.labels.iter().zip(matches).filter(|(label, _)| label.is_defect());
+        Ok(defects.filter_map(|(_, event)| Some(events[event?].scale)).collect())
+    }
+
+    /// What this detector would make of the recording.
+    pub fn score(&self, detector: Detector) -> Result<Score, Error> {
+        let events =
+            Vec::from_iter(self.events(detector)?.iter().map(|event| in_f64(&event.samples)));
         let of_label = |span: &Option<Range<usize>>| {
             span.as_ref().map_or(Vec::new(), |span| overlaps(&events, in_f64(span)))
         };

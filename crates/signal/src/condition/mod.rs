@@ -11,19 +11,20 @@ use rayon::prelude::*;
 pub use self::baseline::remove_baseline;
 pub use self::channel::Channel;
 pub use self::faults::{Fault, FaultKind};
+pub use self::periodic::{Wave, same_period};
 pub use self::spikes::remove_spikes;
 use crate::error::check_length;
 use crate::medians::median_of;
 use crate::{Error, noise_level};
 
 /// The most by which a channel's gain is corrected. A channel that differs more is just noisy.
-const MAX_GAIN_ERROR: f64 = 1.3;
+pub(crate) const MAX_GAIN_ERROR: f64 = 1.3;
 
 /// Conditioned channels of one length.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conditioned {
     channels: Vec<Channel>,
-    periods: Vec<f64>,
+    waves: Vec<Wave>,
 }
 
 impl Conditioned {
@@ -32,18 +33,24 @@ impl Conditioned {
     /// It finds faults, takes out single-sample spikes, and finds and takes out steady periodic
     /// waves, such as mains hum and a rope's strand wave. Runs on rayon's threads.
     pub fn new(columns: Vec<Vec<f64>>) -> Result<Self, Error> {
+        Self::expecting(columns, None)
+    }
+
+    /// The same, where a wave of some period is known to be there. It is measured and taken out, however
+    /// faint it is.
+    pub fn expecting(columns: Vec<Vec<f64>>, period: Option<f64>) -> Result<Self, Error> {
         let length =
             columns.first().map(Vec::len).filter(|&length| length > 0).ok_or(Error::Empty)?;
         columns.iter().try_for_each(|column| check_length("samples", length, column.len()))?;
         let mut channels: Vec<Channel> = columns.into_par_iter().map(Channel::new).collect();
-        let periods = periodic::remove(&mut channels);
+        let waves = periodic::remove(&mut channels, period);
         channels.par_iter_mut().for_each(|channel| {
-            if channel.noise > 0.0 && !periods.is_empty() {
+            if channel.noise > 0.0 && !waves.is_empty() {
                 faults::bridge(&mut channel.samples, &channel.faults);
                 channel.noise = channel.live_noise();
             }
         });
-        Ok(Self { channels, periods })
+        Ok(Self { channels, waves })
     }
 
     /// The channels.
@@ -57,8 +64,13 @@ impl Conditioned {
     }
 
     /// The periods of the waves that were taken out, in samples, the strongest first.
-    pub fn periods(&self) -> &[f64] {
-        &self.periods
+    pub fn periods(&self) -> Vec<f64> {
+        self.waves.iter().map(|wave| wave.period).collect()
+    }
+
+    /// Those waves.
+    pub fn waves(&self) -> &[Wave] {
+        &self.waves
     }
 
     /// The median noise of the live channels, if there are any.

@@ -29,8 +29,42 @@ const LEAST_CYCLES: usize = 6;
 /// The cells on either side in the running medians.
 const REACH: usize = 6;
 
-/// Takes the waves out of all channels, and returns their periods in samples.
-pub(super) fn remove(channels: &mut [Channel]) -> Vec<f64> {
+/// The share of the channels' amplitudes that must survive their sum, for a wave to be in phase.
+const IN_PHASE: f64 = 0.9;
+
+/// Periods this near each other are one wave's, whose speed or lay has changed a little.
+const SAME_PERIOD: f64 = 1.15;
+
+/// Whether two periods are those of one wave.
+pub fn same_period(a: f64, b: f64) -> bool {
+    a.max(b) <= SAME_PERIOD * a.min(b)
+}
+
+/// A steady wave that was taken out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wave {
+    /// In samples.
+    pub period: f64,
+    /// Whether all channels swing together, as they do with mains hum. A strand wave goes round the ring.
+    pub in_phase: bool,
+    /// The samples from one amplitude to the next.
+    hop: usize,
+    /// For each channel; none for a dead one.
+    amplitudes: Vec<Vec<f32>>,
+}
+
+impl Wave {
+    /// Its amplitude in a channel, around a sample.
+    pub fn amplitude(&self, channel: usize, sample: usize) -> f64 {
+        let own = self.amplitudes.get(channel).map_or(&[][..], Vec::as_slice);
+        own.get((sample / self.hop).saturating_sub(1)).or(own.last()).map_or(0.0, |&it| it.into())
+    }
+}
+
+/// Takes the waves out of all channels, the strongest first. One with the `expected` period is taken
+/// out even if it doesn't show as a line.
+pub(super) fn remove(channels: &mut [Channel], expected: Option<f64>) -> Vec<Wave> {
+    let is_live = Vec::from_iter(channels.iter().map(|channel| channel.noise > 0.0));
     let mut live: Vec<&mut Channel> =
         channels.iter_mut().filter(|channel| channel.noise > 0.0).collect();
     let length = live.first().map_or(0, |channel| channel.samples.len());
@@ -38,9 +72,18 @@ pub(super) fn remove(channels: &mut [Channel]) -> Vec<f64> {
     if segment < 256 {
         return Vec::new();
     }
-    let periods = lines(&spectrum(&live, segment));
-    periods.iter().for_each(|&period| cancel(&mut live, period));
-    periods
+    let mut periods = lines(&spectrum(&live, segment));
+    let fits = |period: &f64| (2.0..(segment / LEAST_CYCLES) as f64).contains(period);
+    periods.extend(
+        expected.filter(|&it| fits(&it) && !periods.iter().any(|&found| same_period(found, it))),
+    );
+    let take_out = |period| {
+        let wave = cancel(&mut live, period);
+        let mut of_live = wave.amplitudes.into_iter();
+        let amplitudes = is_live.iter().map(|&live| live.then(|| of_live.next()).flatten());
+        Wave { amplitudes: amplitudes.map(Option::unwrap_or_default).collect(), ..wave }
+    };
+    periods.into_iter().map(take_out).collect()
 }
 
 /// The power at each frequency: the median over the segments, summed over the channels.
@@ -95,7 +138,7 @@ fn lines(power: &[f64]) -> Vec<f64> {
     found.into_iter().take(MAX_WAVES).map(|(_, period)| period).collect()
 }
 
-fn cancel(channels: &mut [&mut Channel], period: f64) {
+fn cancel(channels: &mut [&mut Channel], period: f64) -> Wave {
     // Cells of an even number of periods don't see the baseline or the wave's harmonics.
     let hop = (period * (32.0 / period).ceil().max(2.0)).round() as usize;
     let carrier = |at: f64| Complex64::cis(TAU * at / period);
@@ -146,7 +189,7 @@ fn cancel(channels: &mut [&mut Channel], period: f64) {
     let rotations: Vec<Complex64> = phases.iter().zip(&turns).map(rotation).collect();
     let shares: Vec<f64> = (0..hop).map(|step| step as f64 / hop as f64).collect();
 
-    channels.par_iter_mut().zip(&amplitudes).for_each(|(channel, amplitudes)| {
+    let subtract = |(channel, amplitudes): (&mut &mut Channel, &Vec<Complex64>)| {
         let steady = amplitudes.iter().zip(&rotations).map(|(z, rotation)| z * rotation);
         let (re, im) = parts(steady);
         let (re, im) = (running_median(&re, REACH), running_median(&im, REACH));
@@ -169,7 +212,22 @@ fn cancel(channels: &mut [&mut Channel], period: f64) {
                 }
             },
         );
-    });
+        Vec::from_iter((0..re.len()).map(knot))
+    };
+    let followed: Vec<Vec<Complex64>> =
+        channels.par_iter_mut().zip(&amplitudes).map(subtract).collect();
+    let size = |z: &Complex64| z.norm_sqr().sqrt();
+    let amplitudes = Vec::from_iter(
+        followed.iter().map(|own| Vec::from_iter(own.iter().map(|z| size(z) as f32))),
+    );
+    let together = |cell: usize| size(&followed.iter().map(|own| own[cell]).sum());
+    let apart: f64 = amplitudes.iter().flatten().map(|&it| f64::from(it)).sum();
+    Wave {
+        period,
+        in_phase: (0..phases.len()).map(together).sum::<f64>() > IN_PHASE * apart,
+        hop,
+        amplitudes,
+    }
 }
 
 fn parts(values: impl IntoIterator<Item = Complex64>) -> (Vec<f64>, Vec<f64>) {
@@ -194,6 +252,15 @@ fn turns(amplitudes: &[Vec<Complex64>], channels: &[&mut Channel], nominal: f64)
     let back = Complex64::cis(-nominal);
     let mut offsets =
         running_median(&sums.iter().map(|sum| (sum * back).arg()).collect::<Vec<_>>(), REACH);
+    // At the ends, half a window would let one defect set the frequency, so its trend is carried on.
+    if offsets.len() > 4 * REACH {
+        for _end in 0..2 {
+            let slope = (offsets[3 * REACH] - offsets[REACH]) / (2 * REACH) as f64;
+            (0..REACH)
+                .for_each(|cell| offsets[cell] = offsets[REACH] - slope * (REACH - cell) as f64);
+            offsets.reverse();
+        }
+    }
     offsets.push(offsets[cells - 2]);
     offsets.into_iter().map(|offset| nominal + offset).collect()
 }

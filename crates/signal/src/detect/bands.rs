@@ -12,10 +12,23 @@ use crate::scan::widest;
 /// A scale with fewer coefficients than this can't show its own noise.
 const LEAST_COEFFICIENTS: usize = 48;
 /// The coefficients at an end, or beside a long gap, that see too far past it.
-const BLIND: usize = 4;
+pub const BLIND: usize = 4;
+
+/// One scale's coefficients at every sample, not only at one in 2ˢ. `None` if the signal is too
+/// short for that scale.
+pub fn band(signal: &[f64], scale: u8) -> Option<Vec<f64>> {
+    (scale < SCALES && signal.len() > 8 << scale).then_some(())?;
+    let (mut smooth, mut next) = (signal.to_vec(), Vec::new());
+    for finer in 0..=scale {
+        blur(&smooth, 1 << finer, |_, blurred| blurred, &mut next);
+        std::mem::swap(&mut smooth, &mut next);
+    }
+    blur(&smooth, 2 << scale, |narrow, wide| narrow - wide, &mut next);
+    Some(next)
+}
 
 /// About the gain of each scale's filter for white noise.
-pub(super) fn white_gain(scale: usize) -> f64 {
+pub fn white_gain(scale: usize) -> f64 {
     0.243 * 0.5_f64.powf(scale as f64 / 2.0)
 }
 

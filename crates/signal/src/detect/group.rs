@@ -34,13 +34,14 @@ pub struct Grouper {
     pending: Vec<Peak>,
     /// No event that is still to come starts before this.
     settled: usize,
+    indications: Vec<Event>,
 }
 
 impl Grouper {
     /// For a stream with this many channels.
     pub fn new(detector: Detector, channels: usize) -> Result<Self, Error> {
         detector.check()?;
-        Ok(Self { detector, channels, pending: Vec::new(), settled: 0 })
+        Ok(Self { detector, channels, pending: Vec::new(), settled: 0, indications: Vec::new() })
     }
 
     /// Takes the [`peaks`](super::peaks) of a tile that starts at sample `start`, of which those in
@@ -54,6 +55,12 @@ impl Grouper {
     /// At the stream's end: the remaining events.
     pub fn finish(&mut self) -> Vec<Event> {
         self.release(usize::MAX)
+    }
+
+    /// What has come short of the threshold since the last call, though it reached the share
+    /// [`SUPPORT`] of it. None of it lies within an event.
+    pub fn take_indications(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.indications)
     }
 
     /// The sample before which no later event will start.
@@ -92,9 +99,16 @@ impl Grouper {
         // A part that may still grow may yet turn out strong, or wide.
         let growing = parts.iter().find(|part| part.samples.end >= horizon);
         let open_from = growing.map_or(horizon, |part| part.samples.start.min(horizon));
-        let reach = self.detector.merge_gap.max(self.detector.wide_merge_gap).max(LONGEST_WAIST);
+        let near = self.detector.merge_gap.max(LONGEST_WAIST);
+        let reach = near.max(self.detector.wide_merge_gap);
 
-        let mut events = self.merge(parts);
+        let weak =
+            Vec::from_iter(parts.iter().filter(|part| part.snr < self.detector.threshold).cloned());
+        let events = self.merge_near(parts);
+        // So may an event that a later part can join.
+        let open = events.iter().find(|event| event.samples.end + near >= open_from);
+        let open_from = open.map_or(open_from, |event| event.samples.start.min(open_from));
+        let mut events = self.merge_wide(events);
         let done = |event: &Event| {
             event.samples.end + reach < open_from || event.samples.start + LONGEST_EVENT < horizon
         };
@@ -106,6 +120,14 @@ impl Grouper {
         let keep_from = keep_from
             .max(events.last().map_or(0, |event| event.samples.end))
             .max(horizon.saturating_sub(2 * LONGEST_EVENT));
+        let stands_alone = |part: &Event| {
+            let next =
+                events.get(events.partition_point(|event| event.samples.end <= part.samples.start));
+            next.is_none_or(|event| event.samples.start >= part.samples.end)
+        };
+        self.indications.extend(
+            weak.into_iter().filter(|part| part.samples.start < keep_from && stands_alone(part)),
+        );
         self.pending.retain(|peak| lobe(peak).start >= keep_from);
         self.settled = keep_from.min(horizon);
         events
@@ -130,30 +152,28 @@ impl Grouper {
         parts
     }
 
-    fn merge(&self, parts: Vec<Event>) -> Vec<Event> {
-        let Detector { threshold, merge_gap, wide_merge_gap, .. } = self.detector;
+    fn merge_near(&self, parts: Vec<Event>) -> Vec<Event> {
         let mut events: Vec<Event> = Vec::new();
-        let mut last_wide_end = None;
-        for mut part in parts {
+        for part in parts.into_iter().filter(|part| part.snr >= self.detector.threshold) {
             // The two lobes of a wide wave are straight where they meet, and show no peak there.
             let shorter =
                 events.last().map_or(0, |event| event.samples.len().min(part.samples.len()));
-            let mut join_from =
-                part.samples.start.saturating_sub(merge_gap.max((shorter / 3).min(LONGEST_WAIST)));
-            if part.snr >= threshold && self.is_wide(&part.channels) {
-                let near = last_wide_end.filter(|&end| end + wide_merge_gap >= part.samples.start);
-                join_from = join_from.min(near.unwrap_or(usize::MAX));
-                last_wide_end = Some(part.samples.end);
-            }
-            if part.snr < threshold {
-                continue;
-            }
-            while let Some(earlier) = events.pop_if(|event| event.samples.end >= join_from) {
-                part.samples.start = earlier.samples.start;
-                part.channels = distinct(part.channels.into_iter().chain(earlier.channels));
-                (part.snr, part.scale) = (part.snr.max(earlier.snr), part.scale.min(earlier.scale));
-            }
-            events.push(part);
+            let gap = self.detector.merge_gap.max((shorter / 3).min(LONGEST_WAIST));
+            join(&mut events, part.samples.start.saturating_sub(gap), part);
+        }
+        events
+    }
+
+    /// A splice's step that slants comes in several parts, and only together are they wide.
+    fn merge_wide(&self, apart: Vec<Event>) -> Vec<Event> {
+        let (mut events, mut last_wide_end) = (Vec::new(), None);
+        for event in apart {
+            let earlier =
+                self.is_wide(&event.channels).then(|| last_wide_end.replace(event.samples.end));
+            let near = earlier
+                .flatten()
+                .filter(|end| end + self.detector.wide_merge_gap >= event.samples.start);
+            join(&mut events, near.unwrap_or(usize::MAX), event);
         }
         events
     }
@@ -167,6 +187,16 @@ impl Grouper {
             channels.windows(2).all(|pair| pair[1] - pair[0] <= (self.channels / 8).max(4));
         span >= 3 && unbroken && 10 * span >= 6 * self.channels
     }
+}
+
+/// Adds an event, as one with all that end at `from` or later.
+fn join(events: &mut Vec<Event>, from: usize, mut event: Event) {
+    while let Some(earlier) = events.pop_if(|earlier| earlier.samples.end >= from) {
+        event.samples.start = earlier.samples.start;
+        event.channels = distinct(event.channels.into_iter().chain(earlier.channels));
+        (event.snr, event.scale) = (event.snr.max(earlier.snr), event.scale.min(earlier.scale));
+    }
+    events.push(event);
 }
 
 fn part_of(peaks: &[Peak], samples: Range<usize>) -> Event {

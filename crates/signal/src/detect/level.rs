@@ -13,6 +13,8 @@ use crate::scan::{greater, lesser, shifted, sum, widest};
 const MAX_RISE: f64 = 3.0;
 /// The cells on either side of the one in the middle of a running median.
 const REACH: usize = 4;
+/// About what [`loudness_of`] gives for noise of deviation 1.
+const NORMAL_LOUDNESS: f64 = 0.7;
 /// The samples in a cell of [`bursts`].
 pub(super) const BURST_CELL: usize = 64;
 
@@ -20,7 +22,10 @@ pub(super) const BURST_CELL: usize = 64;
 pub(super) struct Level {
     pub overall: f64,
     pub cell: usize,
+    /// What a coefficient is judged against.
     pub cells: Vec<f64>,
+    /// What the band shows, however far that is from its overall level.
+    pub measured: Vec<f64>,
 }
 
 impl Level {
@@ -53,7 +58,9 @@ impl Level {
         let cells = (0..local.len())
             .map(|at| overall * (louder(at) / usual.max(f64::MIN_POSITIVE)).clamp(1.0, MAX_RISE))
             .collect();
-        Self { overall, cell, cells }
+        let measured =
+            local.iter().map(|loudness| (loudness / NORMAL_LOUDNESS).max(floor)).collect();
+        Self { overall, cell, cells, measured }
     }
 }
 

@@ -8,9 +8,12 @@ mod bands;
 mod group;
 mod level;
 mod peaks;
+mod scan;
 
+pub use self::bands::{BLIND, band, white_gain};
 pub use self::group::{Event, Grouper};
-pub use self::peaks::{Peak, peaks};
+pub use self::peaks::{Peak, SUPPORT};
+pub use self::scan::{Noise, Scan, peaks};
 use crate::Error;
 use crate::error::check;
 

@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::level::{self, BURST_CELL, Level};
+use super::level::{BURST_CELL, Level};
 use super::{LEAST_THRESHOLD, bands};
-use crate::condition::{Channel, Conditioned};
+use crate::condition::Channel;
 use crate::medians::{median_of, medians_across};
 use crate::scan::{greater, lesser, places, reduce, widest};
 
 /// A peak down to this share of the threshold is part of an event beside it, though none by itself.
-pub(super) const SUPPORT: f64 = 0.7;
+pub const SUPPORT: f64 = 0.7;
 
 /// From this scale on, shaking and drift move all channels together, so neighbours are also measured
 /// against the rest.
@@ -34,23 +34,17 @@ pub struct Peak {
 }
 
 /// One channel at one scale.
-struct Band {
-    values: Vec<f64>,
-    level: Level,
+pub(super) struct Band {
+    pub values: Vec<f64>,
+    pub level: Level,
 }
 
-/// All peaks that any [`Detector`](super::Detector) could use, by scale and then by place. Runs on
-/// rayon's threads.
-pub fn peaks(conditioned: &Conditioned) -> Vec<Peak> {
-    let (numbers, live): (Vec<usize>, Vec<&Channel>) =
-        conditioned.channels().iter().enumerate().filter(|(_, c)| c.noise > 0.0).unzip();
-    let (banks, roughness): (Vec<_>, Vec<_>) =
-        live.par_iter().map(|channel| (bank(channel), level::roughness(channel))).unzip();
-    let bursts = level::bursts(&roughness);
+/// The peaks of some channels' bands, by scale and then by place. `numbers` are those channels'.
+pub(super) fn find(banks: &[Vec<Band>], numbers: &[usize], bursts: &[f64]) -> Vec<Peak> {
     let scales = 0..banks.first().map_or(0, Vec::len);
     let at_scale = |scale: usize| {
         let bands: Vec<&Band> = banks.iter().map(|bank| &bank[scale]).collect();
-        let snr = best_snr(&bands, scale, &bursts);
+        let snr = best_snr(&bands, scale, bursts);
         // A ridge that slants across the channels has few summits, so it is also marked along its way.
         let mut since_peak = 0;
         let is_peak = |&at: &usize| {
@@ -70,7 +64,7 @@ pub fn peaks(conditioned: &Conditioned) -> Vec<Peak> {
     scales.into_par_iter().flat_map_iter(at_scale).collect()
 }
 
-fn bank(channel: &Channel) -> Vec<Band> {
+pub(super) fn bank(channel: &Channel) -> Vec<Band> {
     // The quietest finer scale shows the white noise, and no coarser one can have much less.
     let mut white = f64::INFINITY;
     let band = |(scale, values): (usize, Vec<f64>)| {

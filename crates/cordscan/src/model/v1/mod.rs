@@ -2,7 +2,6 @@
 //! variants by position, so none may be added, removed or moved. A change needs a new version.
 
 mod learners;
-mod mirror;
 
 use cordscan_core::Error;
 use cordscan_inspect as chain;
@@ -11,8 +10,8 @@ use cordscan_signal as signal;
 use serde::{Deserialize, Serialize};
 
 use self::learners::Classifier;
-use self::mirror::{each, mirror};
 use super::kind::{Model, ModelKind};
+use super::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct File {
@@ -137,6 +136,7 @@ impl Chain {
             },
             classifier: self.classifier.restore()?,
             novelty_bounds: each(self.novelty_bounds),
+            reference: None,
         })
     }
 }

@@ -1,74 +1,18 @@
-//! The stretches that weren't assessed, from the faults of tiles and channels.
+//! Joins the faults of tiles and channels into stretches that weren't assessed.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cordscan_signal::condition::FaultKind;
-use serde::Serialize;
-
+use super::stretches::{NotAssessed, Reason};
 use crate::Place;
 use crate::chain::ConditionedTile;
-
-/// A stretch in which some channels give no usable signal.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct NotAssessed {
-    /// Where.
-    pub place: Place,
-    /// The channels, from 0.
-    pub channels: Vec<usize>,
-    /// Why.
-    pub reason: Reason,
-}
-
-/// Why a stretch wasn't assessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    /// There are no samples, or they aren't numbers.
-    Missing,
-    /// The value doesn't change.
-    Dead,
-    /// The value rests against the end of the channel's range.
-    Clipped,
-    /// There are too few samples to tell a defect from noise.
-    TooShort,
-    /// The run went backwards, or stopped somewhere between two pulses of its encoder.
-    Unplaced,
-    /// A live recording ended here before its time.
-    BrokenOff,
-}
-
-impl Reason {
-    /// Its name in snake case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Dead => "dead",
-            Self::Clipped => "clipped",
-            Self::TooShort => "too_short",
-            Self::Unplaced => "unplaced",
-            Self::BrokenOff => "broken_off",
-        }
-    }
-}
-
-impl From<FaultKind> for Reason {
-    fn from(kind: FaultKind) -> Self {
-        match kind {
-            FaultKind::Missing => Self::Missing,
-            FaultKind::Dead => Self::Dead,
-            FaultKind::Clipped => Self::Clipped,
-            FaultKind::TooShort => Self::TooShort,
-        }
-    }
-}
 
 /// Faults of one kind this many samples apart, or fewer, are one stretch.
 const JOIN: usize = 16;
 
 /// The latest fault of each channel and kind, which the next tile may continue.
 #[derive(Default)]
-pub(crate) struct FaultLog {
+pub(super) struct FaultLog {
     open: BTreeMap<(usize, Reason), (Range<usize>, Place)>,
 }
 

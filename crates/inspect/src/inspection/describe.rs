@@ -1,0 +1,121 @@
+//! From an event to a finding: it is measured, classified, and set beside the reference.
+
+use super::findings::Finding;
+use super::splices::{has_splice_shape, names_a_splice};
+use crate::chain::Event;
+use crate::measure;
+use crate::place::span;
+use crate::{Class, DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
+
+/// What a recording's events are described with.
+pub(super) struct Describer<'a> {
+    pub layout: Layout,
+    pub settings: Settings,
+    pub model: Option<&'a Model>,
+    /// The scale at which to measure their leakage, if at all.
+    pub scale: Option<u8>,
+    pub step: f64,
+    /// Each channel's against the others, from the first tile with a live one.
+    pub gains: Option<Vec<f64>>,
+    /// The same from the latest tile, and more exactly, for the sizes.
+    pub latest_gains: Vec<f64>,
+}
+
+impl Describer<'_> {
+    /// `gain` is the signal's strength against the reference's.
+    pub fn finding(&self, event: Event, gain: f64) -> Result<Finding, Error> {
+        let signal = measure::clean(
+            &event,
+            self.gains.as_deref().unwrap_or_default(),
+            self.settings.denoiser,
+        )?;
+        let rope =
+            self.layout.rope.filter(|_| self.model.is_none_or(|model| model.needs_rope_setup));
+        let features = self.settings.features.values(&signal, self.step, rope)?;
+        let dimensions = signal.dimensions();
+        let class = self.model.map(|model| model.classify(&features, &dimensions)).transpose()?;
+
+        let reference = self.model.and_then(|model| model.reference.as_ref());
+        let shaped = !reference.is_some_and(Reference::has_strand_wave)
+            && has_splice_shape(&event, &signal, &self.layout, self.step);
+        let classes = self.model.map_or(&[][..], Model::classes);
+        let knows_splices = classes.iter().any(|class| names_a_splice(class));
+        let splice = match &class {
+            // An unusual splice is still a landmark, if it has a splice's shape.
+            Some(class) if knows_splices && event.place.metres.is_some() => {
+                names_a_splice(&class.nearest) && (class.familiar || shaped)
+            }
+            _ => shaped,
+        };
+        let sizes = self.scale.and_then(|scale| measure::sizes(&event, scale));
+        let lone_pulse =
+            self.scale.filter(|_| event.wide).map(|scale| measure::lone_pulse(&event, scale));
+        let mut finding = Finding {
+            lone_pulse: lone_pulse.unwrap_or(0.0),
+            place: event.place,
+            channels: event.detected.channels,
+            amplitude: signal.amplitude,
+            snr: event.detected.snr,
+            size: sizes.iter().flatten().sum::<f64>() / gain,
+            unbounded: self.scale.is_some() && sizes.is_none(),
+            sound_splice: false,
+            class,
+            splice,
+            after_splice: None,
+            features,
+            waveform: signal.outline(),
+            dimensions,
+            channel_sizes: sizes
+                .iter()
+                .flatten()
+                .zip(&self.latest_gains)
+                .map(|(size, gain)| size / gain)
+                .collect(),
+        };
+        if let Some(reference) = reference {
+            set_beside(&mut finding, reference);
+        }
+        Ok(finding)
+    }
+}
+
+fn set_beside(finding: &mut Finding, reference: &Reference) {
+    let sizes = std::mem::take(&mut finding.channel_sizes);
+    let is_splice =
+        finding.class.as_ref().is_some_and(|class| reference.is_splice_class(&class.nearest));
+    if let (true, Some(splice)) = (is_splice, &reference.splice) {
+        finding.sound_splice = !finding.unbounded
+            && finding.lone_pulse <= splice.lone_pulse
+            && splice.holds(span(&finding.place.along), finding.lengths()[1], &sizes);
+    }
+    let fits = |longest: [f64; 2]| {
+        finding.lengths().into_iter().zip(longest).all(|(own, most)| own <= most)
+    };
+    let is_one_defect =
+        !finding.splice && reference.classes.iter().any(|class| fits(class.longest));
+    finding.unbounded |= !(finding.sound_splice || is_one_defect);
+}
+
+/// The finding for a rough stretch, with its amplitude and its SNR.
+pub(super) fn distributed(
+    NotAssessed { place, channels, .. }: &NotAssessed,
+    [amplitude, snr]: [f64; 2],
+) -> Finding {
+    Finding {
+        place: place.clone(),
+        channels: channels.clone(),
+        amplitude,
+        snr,
+        size: 0.0,
+        unbounded: true,
+        sound_splice: false,
+        class: Some(Class { nearest: DISTRIBUTED.to_owned(), familiar: true }),
+        splice: false,
+        after_splice: None,
+        features: Vec::new(),
+        waveform: Vec::new(),
+        dimensions: [0.0; 4],
+        channel_sizes: Vec::new(),
+        lone_pulse: 0.0,
+    }
+}

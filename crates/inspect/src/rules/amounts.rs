@@ -1,0 +1,183 @@
+//! What each finding adds to a window: an estimate, and the most that it may.
+//!
+//! The estimate goes by its class. The most goes by its size, as if it were made of the smallest defects
+//! that training saw. So the largest class means "at least", and a wrong class passes nothing.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::verdict::Cause;
+use crate::coverage::SURE_TO_SHOW;
+use crate::place::span;
+use crate::{ClassSize, Finding, Indication, Inspection, NOT_A_DEFECT, Place, Splice};
+
+/// Defects may read this many times smaller than the smallest in training: neighbours cancel in part, and
+/// noise takes some of a weak one.
+const MARGIN: f64 = 1.25;
+
+/// What a rule limits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Quantity {
+    /// The findings of one class, or all.
+    Findings(Option<String>),
+    /// Each finding's weight by its class, such as its estimated broken wires, or their share of all.
+    Weighted(BTreeMap<String, f64>),
+    /// The metres by which splices are longer than in the base run.
+    Elongation,
+    /// The same, as a share of each splice's length.
+    RelativeElongation,
+}
+
+/// What one place adds.
+pub(super) struct Amount {
+    pub place: Range<f64>,
+    pub estimate: f64,
+    /// Or why there is no such bound.
+    pub most: Result<f64, Cause>,
+}
+
+impl Quantity {
+    pub(super) fn is_of_splices(&self) -> bool {
+        matches!(self, Self::Elongation | Self::RelativeElongation)
+    }
+
+    /// What one defect of a class adds; `None` if that isn't known.
+    fn weight(&self, class: Option<&str>) -> Option<f64> {
+        match self {
+            Self::Findings(None) => Some(1.0),
+            Self::Findings(Some(wanted)) => Some(f64::from(class? == wanted)),
+            Self::Weighted(weights) => weights.get(class?).copied(),
+            Self::Elongation | Self::RelativeElongation => Some(0.0),
+        }
+    }
+
+    pub(super) fn of_splices(&self, splices: &[Splice]) -> Vec<Amount> {
+        let amount = |splice: &Splice| {
+            let at = splice.position_m.or(splice.base_m).unwrap_or_default();
+            // A measured one is in a window if its centre is.
+            let reach = if splice.elongation.is_some() { 0.0 } else { splice.length_m / 2.0 };
+            let unit = if *self == Self::Elongation { 1.0 } else { splice.length_m };
+            Amount {
+                place: at - reach..at + reach,
+                estimate: splice.elongation.map_or(0.0, |it| it.metres / unit),
+                most: splice
+                    .elongation
+                    .map(|it| (it.metres + it.uncertainty_m) / unit)
+                    .ok_or(Cause::Unmeasured),
+            }
+        };
+        splices.iter().map(amount).collect()
+    }
+
+    /// Those of the findings, of what the model dismissed, and of where a defect may not have shown.
+    pub(super) fn of_run(&self, run: &Inspection, window_m: f64, limit: f64) -> Vec<Amount> {
+        let classes = run.reference.iter().flatten();
+        let counted = classes
+            .filter_map(|class| Some((class, self.weight(Some(&class.name))?)))
+            .filter(|it| it.1 > 0.0);
+        let counted = Vec::from_iter(counted);
+        let of_finding = |finding: &Finding| {
+            let class = finding.class.as_ref();
+            let estimate = match class.map(|class| (class.name(), class.familiar)) {
+                Some((_, false) | (NOT_A_DEFECT, _)) => Some(0.0),
+                class => self.weight(class.map(|(name, _)| name)),
+            };
+            let most = match (estimate, &run.reference) {
+                // The whole run needs review.
+                (_, Err(_)) => Ok(0.0),
+                _ if finding.unbounded && finding.splice => Err(Cause::UnusualSplice),
+                (Some(estimate), _) if !finding.unbounded => {
+                    Ok(self.most(finding, estimate, &counted))
+                }
+                _ => Err(Cause::Unbounded),
+            };
+            Amount { place: finding.place.along.clone(), estimate: estimate.unwrap_or(0.0), most }
+        };
+        let findings = run.findings.iter().chain(&run.dismissed).map(of_finding);
+        // The faintest defects can hide in a splice. Where one of them is the limit, allowing for that would
+        // fail every belt, so there a pass covers those that three in four of training's exceed.
+        let faint = counted
+            .iter()
+            .filter(|(class, weight)| class.hides_in_a_splice == [true, false] && *weight < limit);
+        let faint = faint.map(|(_, weight)| *weight).reduce(f64::max);
+        let in_splice = |it: &Finding| {
+            Some(Amount { place: it.place.along.clone(), estimate: 0.0, most: Ok(faint?) })
+        };
+        let in_splices = run.findings.iter().filter(|it| it.sound_splice).filter_map(in_splice);
+        findings.chain(in_splices).chain(unseen(run, &counted, window_m)).collect()
+    }
+
+    /// `counted` are the classes of damage that add anything, each with what one defect adds.
+    fn most(&self, finding: &Finding, estimate: f64, counted: &[(&ClassSize, f64)]) -> f64 {
+        let largest = |of: &dyn Fn(&ClassSize) -> f64| {
+            counted.iter().map(|(class, weight)| weight * of(class)).fold(0.0, f64::max)
+        };
+        let is_unknown = finding.class.as_ref().is_some_and(|class| !class.familiar);
+        if finding.sound_splice {
+            let own = self.weight(finding.class.as_ref().map(|class| class.nearest.as_str()));
+            return own.unwrap_or(0.0) + largest(&|class| f64::from(class.hides_in_a_splice[1]));
+        }
+        let by_size =
+            |class: &ClassSize| MARGIN * finding.size / class.least_size.max(f64::MIN_POSITIVE);
+        let is_one = |class: &ClassSize| {
+            !is_unknown && span(&finding.place.along) <= MARGIN * class.longest_span
+        };
+        let side_by_side = finding.channels.chunk_by(|a, b| a + 1 == *b).count() as f64;
+        let most = match self {
+            Self::Findings(None) if is_unknown => 1.0,
+            Self::Findings(None) => largest(&|class| f64::from(by_size(class) >= 1.0)),
+            Self::Findings(_) => largest(&|class| match by_size(class).floor() {
+                _ if MARGIN * finding.amplitude < class.least_amplitude => 0.0,
+                count if is_one(class) => count.min(side_by_side),
+                count => count,
+            }),
+            _ => largest(&by_size),
+        };
+        let one_defect =
+            counted.iter().map(|(_, weight)| *weight).reduce(f64::min).filter(|_| is_unknown);
+        most.max(estimate).max(one_defect.unwrap_or(0.0))
+    }
+}
+
+/// What may be there though it isn't among the findings.
+///
+/// Where the faintest defect that counts may fall short of the threshold, an indication may be one. Where
+/// it may not show at all, though three in four do, a window may hold one more. Where fewer show, nothing
+/// bounds the sum.
+fn unseen(run: &Inspection, counted: &[(&ClassSize, f64)], window_m: f64) -> Vec<Amount> {
+    // The most that one defect adds, of the classes whose signal is below a level.
+    let below = |level: f64, signal: fn(&ClassSize) -> f64| {
+        counted
+            .iter()
+            .filter(|(class, _)| signal(class) < level)
+            .map(|(_, weight)| *weight)
+            .reduce(f64::max)
+    };
+    let amount = |place: &Place, most| Amount { place: place.along.clone(), estimate: 0.0, most };
+    let (mut amounts, mut marginal) = (Vec::new(), Vec::<Amount>::new());
+    for stretch in &run.coverage {
+        let level = SURE_TO_SHOW * stretch.worst();
+        match (below(level, |class| class.usual_signal), below(level, |class| class.least_signal)) {
+            (Some(_), _) => amounts.push(amount(&stretch.place, Err(Cause::MayBeHidden))),
+            (None, one) => marginal.extend(one.map(|one| amount(&stretch.place, Ok(one)))),
+        }
+    }
+    marginal.sort_by(|a, b| a.place.start.total_cmp(&b.place.start));
+    marginal.dedup_by(|next, last| {
+        let in_one_window = next.place.start - last.place.end <= window_m;
+        if in_one_window {
+            (last.place.end, last.most) =
+                (next.place.end, last.most.and_then(|own| Ok(own.max(next.most?))));
+        }
+        in_one_window
+    });
+    let indicated = run.indications.iter().filter_map(|Indication { place, .. }| {
+        Some(amount(
+            place,
+            Ok(below(MARGIN * run.judged_at(place)?.worst(), |class| class.least_signal)?),
+        ))
+    });
+    amounts.into_iter().chain(marginal).chain(indicated).collect()
+}

@@ -1,0 +1,254 @@
+//! A pass is earned, on random simulated assets with random damage and faults. `CORDSCAN_DRAWS` sets
+//! how many.
+
+mod common;
+
+use std::collections::BTreeMap;
+
+use cordscan_inspect::{Model, Params, Quantity, Recording as _, Rule, Standing, Verdict, inspect};
+use cordscan_sim::{Asset, Belt, Damage, Fault, Recording, Rope, Run};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+/// The draws that share an instrument, and its model.
+const DRAWS_PER_INSTRUMENT: u64 = 25;
+
+enum Kind {
+    Belt(Belt),
+    Rope(Rope),
+}
+
+struct Instrument {
+    kind: Kind,
+    run: Run,
+    model: Model,
+}
+
+impl Instrument {
+    fn draw(seed: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let (kind, run) = if seed.is_multiple_of(2) {
+            let diameter_m = rng.random_range(0.02..0.04);
+            let (lift_off_m, lay_length_m) = (rng.random_range(0.007..0.012), 6.5 * diameter_m);
+            let strand_wave = rng.random_range(0.15..0.4);
+            (
+                Kind::Rope(Rope {
+                    diameter_m,
+                    lift_off_m,
+                    lay_length_m,
+                    strand_wave,
+                    ..Rope::default()
+                }),
+                Run::rope(),
+            )
+        } else {
+            let (sensors, lift_off_m) = (rng.random_range(12..=24), rng.random_range(0.025..0.04));
+            (
+                Kind::Belt(Belt { sensors, lift_off_m, mix: [1.0, 2.0, 0.0], ..Belt::default() }),
+                Run::belt(),
+            )
+        };
+        let run = Run {
+            noise: rng.random_range(0.02..0.06),
+            speed_variation: rng.random_range(0.0..0.15),
+            ..run
+        };
+        let record = |seed| {
+            let asset = match kind {
+                Kind::Belt(belt) => Belt { length_m: 90.0, clear_m: 2.5, ..belt }.build(seed),
+                Kind::Rope(rope) => Rope { length_m: 25.0, clear_m: 0.6, ..rope }.build(seed),
+            };
+            common::record(asset.unwrap(), run, seed)
+        };
+        let ((a, a_labels), (b, b_labels)) = (record(rng.random()), record(rng.random()));
+        let model = Params::default().fit(&[(&a, &a_labels), (&b, &b_labels)]).unwrap().model;
+        Self { kind, run, model }
+    }
+
+    /// An asset in service, and a rule for it.
+    fn asset(&self, rng: &mut ChaCha8Rng) -> (Asset, f64, Rule) {
+        let (asset, length_m, window_m, quantity, limit) = match self.kind {
+            Kind::Belt(belt) => {
+                let belt = Belt { length_m: 30.0, clear_m: 5.0, mix: [1.0, 0.5, 0.0], ..belt };
+                let cuts = Quantity::Findings(Some("broken_cord".into()));
+                (
+                    belt.build(rng.random()),
+                    belt.length_m,
+                    rng.random_range(1.0..10.0),
+                    cuts,
+                    rng.random_range(1..=8),
+                )
+            }
+            Kind::Rope(rope) => {
+                let rope = Rope {
+                    length_m: 10.0,
+                    clear_m: 2.0,
+                    max_wires: rng.random_range(1..=4),
+                    ..rope
+                };
+                let wires = self
+                    .model
+                    .classes()
+                    .iter()
+                    .map(|class| (class.clone(), breaks_in(class) as f64));
+                let (window_m, wires) =
+                    (rng.random_range(0.1..1.0), Quantity::Weighted(wires.collect()));
+                (rope.build(rng.random()), rope.length_m, window_m, wires, rng.random_range(4..=16))
+            }
+        };
+        (
+            asset.unwrap(),
+            length_m,
+            Rule { window_m, quantity, limit: limit.into(), inclusive: true },
+        )
+    }
+}
+
+fn breaks_in(class: &str) -> usize {
+    class[..1].parse().unwrap_or(usize::from(class == "broken_cord"))
+}
+
+struct Outcome {
+    what: String,
+    /// Whether there is anything that rightly keeps it from passing, but the count.
+    impaired: bool,
+    /// The true sum in the worst window, over the limit.
+    share: f64,
+    verdict: Verdict,
+}
+
+fn draw(instrument: &Instrument, seed: u64) -> Outcome {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let (mut asset, length_m, rule) = instrument.asset(&mut rng);
+    let middle = |metres: &std::ops::Range<f64>| metres.start.midpoint(metres.end);
+    let defects = asset.defects().iter();
+    let mut truth =
+        Vec::from_iter(defects.flat_map(|it| vec![middle(&it.metres); breaks_in(&it.class)]));
+
+    let (is_rope, limit) = (matches!(instrument.kind, Kind::Rope(_)), rule.limit as usize);
+    let (at_m, breaks) =
+        (rng.random_range(0.1..0.6) * length_m, rng.random_range(limit..limit + 3));
+    let long = at_m..rng.random_range(at_m + 1.0..length_m);
+    let splice = asset.defects().iter().find(|it| it.class == "splice");
+    let in_splice = splice.map(|it| rng.random_range(it.metres.clone()));
+    let scattered = |length: f64| Damage::Scattered { metres: at_m..at_m + length, breaks };
+    let damage = match (rng.random_range(0..12), in_splice) {
+        (0, Some(at_m)) => vec![Damage::Together { at_m, breaks: rng.random_range(2..20) }],
+        (0 | 1, _) => vec![Damage::Together { at_m, breaks }],
+        (2, _) => vec![scattered(rng.random_range(0.02..0.5) * rule.window_m)],
+        (3, _) => vec![scattered(rule.window_m.min(length_m - at_m))],
+        (4, _) => {
+            let per_metre = rng.random_range(10.0..if is_rope { 300.0 } else { 60.0 });
+            vec![Damage::Scattered {
+                metres: 0.0..length_m,
+                breaks: (per_metre * length_m) as usize,
+            }]
+        }
+        (5, _) => {
+            let pitch_m = rng.random_range(0.012..0.06) * if is_rope { 1.0 } else { 5.0 };
+            vec![Damage::Regular {
+                metres: if rng.random() { long } else { 0.0..length_m },
+                pitch_m,
+            }]
+        }
+        (6, _) => vec![Damage::Corrosion { metres: long }, scattered(0.5 * rule.window_m)],
+        _ => Vec::new(),
+    };
+    for damage in &damage {
+        let places = asset.add_damage(damage, rng.random()).unwrap();
+        // On a belt, cords that are cut together are one finding.
+        let together = !is_rope && matches!(damage, Damage::Together { .. });
+        truth.extend(places.into_iter().take(if together { 1 } else { usize::MAX }));
+    }
+
+    let (from_m, first) =
+        (if rng.random() { 0.0 } else { 0.5 * at_m }, rng.random_range(0..asset.channels() / 2));
+    let choice = if damage.is_empty() { usize::MAX } else { rng.random_range(0..10) };
+    let fault = match choice {
+        0 => Some(Fault::Noise(rng.random_range(2.0..50.0))),
+        1 => Some(Fault::Gain(rng.random_range(0.15..0.9))),
+        2 => Some(Fault::Magnet(rng.random_range(0.0..0.9))),
+        3 => Some(Fault::Unplugged(first..first + asset.channels() / 2)),
+        _ => None,
+    };
+    let lifted = (choice == 4).then(|| rng.random_range(1.1..1.6));
+    lifted.into_iter().for_each(|times| asset.lift_sensors(times).unwrap());
+    let mut recording = Recording::new(asset, instrument.run, rng.random()).unwrap();
+    if let Some(fault) = fault.clone() {
+        recording = recording.with_fault(from_m, fault).unwrap();
+    }
+
+    let samples = common::samples(&mut recording);
+    let verdict = match inspect(&samples, Some(&instrument.model)) {
+        Ok(run) => rule.judge(&run, &run.splices(), None).unwrap(),
+        Err(refusal) => {
+            assert!(fault.is_some(), "draw {seed}: {refusal}");
+            let review = Vec::new();
+            Verdict {
+                standing: Standing::NeedsReview,
+                value: 0.0,
+                worst_m: None,
+                at_most: 0.0,
+                review,
+            }
+        }
+    };
+    let in_window = |from: &f64| {
+        truth.iter().filter(|at| (0.0..=rule.window_m).contains(&(*at - from))).count()
+    };
+    // Corrosion and cuts in a splice can't be counted, and must be looked at.
+    let is_diffuse = |it: &Damage| {
+        matches!(it, Damage::Corrosion { .. })
+            || matches!(it, Damage::Together { at_m, .. } if Some(*at_m) == in_splice)
+    };
+    Outcome {
+        what: format!(
+            "draw {seed}, {} channels: {damage:?}, {fault:?} from {from_m:.1}, lifted {lifted:?}, {rule:?}",
+            samples.layout().channels
+        ),
+        impaired: fault.is_some() || lifted.is_some() || damage.iter().any(is_diffuse),
+        share: truth.iter().map(in_window).max().unwrap_or(0) as f64 / rule.limit,
+        verdict,
+    }
+}
+
+#[test]
+fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value: String| value.parse().unwrap());
+    let (draws, first): (u64, u64) =
+        (setting("CORDSCAN_DRAWS", 100), setting("CORDSCAN_FIRST_INSTRUMENT", 0));
+    let of_instrument = |number: u64| {
+        let instrument = Instrument::draw(number);
+        Vec::from_iter((0..DRAWS_PER_INSTRUMENT).map(|at| draw(&instrument, 1000 * number + at)))
+    };
+    let instruments = first..first + draws.div_ceil(DRAWS_PER_INSTRUMENT);
+    let outcomes: Vec<Outcome> = instruments.into_par_iter().flat_map_iter(of_instrument).collect();
+
+    let passes = |outcome: &&&Outcome| outcome.verdict.standing == Standing::Below;
+    let reached = Vec::from_iter(outcomes.iter().filter(|it| it.share >= 1.0));
+    let sound = Vec::from_iter(outcomes.iter().filter(|it| it.share < 1.0 / 3.0 && !it.impaired));
+    let mut causes = BTreeMap::<_, usize>::new();
+    for outcome in sound.iter().filter(|it| !passes(it)) {
+        *causes
+            .entry(outcome.verdict.review.first().map_or("limit_reached", |it| it.cause.name()))
+            .or_default() += 1;
+    }
+    let (wrong, right) =
+        (Vec::from_iter(reached.iter().filter(passes)), sound.iter().filter(passes).count());
+    println!(
+        "{} draws: {} of {} that reach the limit pass",
+        outcomes.len(),
+        wrong.len(),
+        reached.len()
+    );
+    println!("{right} of {} under a third of it pass; the others: {causes:?}", sound.len());
+    assert!(
+        wrong.is_empty(),
+        "{:#?}",
+        Vec::from_iter(wrong.iter().map(|it| format!("{}: {:?}", it.what, it.verdict)))
+    );
+    // Asking for review everywhere is no answer. The aim is 95%; docs/verdicts.md has today's share.
+    assert!(sound.len() > outcomes.len() / 10 && 4 * right >= 3 * sound.len());
+}
