@@ -7,19 +7,21 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// The modules of `cordscan-inspect`. Each imports only from those before it.
-const FLOORS: [&str; 14] = [
+const FLOORS: [&str; 16] = [
     "place",
     "error",
     "recording",
     "labels",
     "chain",
     "reference",
+    "scale",
     "coverage",
     "measure",
     "classify",
     "model",
     "inspection",
     "training",
+    "calibration",
     "rules",
     "compare",
 ];

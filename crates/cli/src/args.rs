@@ -9,17 +9,19 @@ const EXAMPLES: &str = "\
 Examples:
   cordscan demo                                               see it work on a simulated belt
   cordscan inspect run.csv --spacing 1mm --report run.html    find events, and name them in the report
+  cordscan calibrate test.csv --profile head.toml --out calibrated.toml
+  cordscan inspect run.csv --profile calibrated.toml --rules limits.toml --report run.html
   cordscan train run.csv --spacing 1mm --out belt.model       learn from run.labels.csv
   cordscan inspect next.csv --spacing 1mm --model belt.model --report next.html
   cordscan compare run.csv next.csv --spacing 1mm --report changes.html
 
 Nothing here has been validated on a measured belt or rope. No finding is not proof of no damage.";
 
-/// Finds and classifies damage in magnetic recordings of steel-cord belts and wire ropes
+/// Finds, measures and classifies damage in magnetic recordings of steel-cord belts and wire ropes
 #[derive(Parser)]
 #[command(name = "cordscan", version, after_help = EXAMPLES)]
 pub enum Command {
-    /// Simulate recordings, train on two, inspect a third, and compare it with a later run
+    /// Simulate recordings, calibrate and train on two, inspect a third, and compare it with a later run
     Demo {
         #[arg(default_value = "belt")]
         asset: Asset,
@@ -38,7 +40,7 @@ pub enum Command {
         #[command(flatten)]
         read: Read,
     },
-    /// Find the events in recordings and, with a model, classify them
+    /// Find the events in recordings. A calibrated profile measures them, and a model classifies them
     #[command(
         after_help = "Example: cordscan inspect run.tdms --speed 0.5m/s --model belt.model --report run.html"
     )]
@@ -48,6 +50,11 @@ pub enum Command {
         after_help = "Example: cordscan compare may.csv june.csv --loop --rules limits.toml --report june.html"
     )]
     Compare(Compare),
+    /// Add a calibration to a profile, from a test rope or belt (NAME.labels.csv beside each NAME.ext)
+    #[command(
+        after_help = "The labels give each known defect's wires or cords under `broken`, or its percent under `area_loss`.\n\nExample: cordscan calibrate test-rope.csv --profile head.toml --out calibrated.toml"
+    )]
+    Calibrate(Calibrate),
     /// Learn from labelled recordings (NAME.labels.csv beside each NAME.ext), or from a table
     #[command(
         after_help = "Examples:\n  cordscan train a.csv b.csv --out belt.model\n  cordscan train events.csv --target class --ignore remark --out events.model"
@@ -171,6 +178,22 @@ pub struct Compare {
     pub read: Read,
 }
 
+#[derive(Args, Default)]
+pub struct Calibrate {
+    #[arg(required = true, requires = "profile")]
+    pub recordings: Vec<PathBuf>,
+    /// The copy of the profile to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// When the recordings were made, such as 2026-03-01 [default: today]
+    #[arg(long)]
+    pub date: Option<String>,
+    #[command(flatten)]
+    pub replace: Replace,
+    #[command(flatten)]
+    pub read: Read,
+}
+
 /// What a run is judged by.
 #[derive(Args, Default)]
 pub struct Judge {
@@ -203,6 +226,9 @@ pub struct Simulate {
     /// A later run of the same asset: worn further, from another start, and with a distance error
     #[arg(long)]
     pub later: bool,
+    /// For `calibrate`: labels with sizes, effects that the fit doesn't model, and a rope's channel `area`
+    #[arg(long, conflicts_with = "later")]
+    pub sized: bool,
     #[command(flatten)]
     pub replace: Replace,
 }
@@ -302,6 +328,9 @@ pub struct Read {
     /// A TOML file that says what the asset and the head are, and holds any of these flags
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// Take only this one of the profile's ropes
+    #[arg(long = "asset", value_name = "NAME", requires = "profile")]
+    pub only: Option<String>,
     /// The distance between samples, such as 2mm
     #[arg(long, value_parser = quantity::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
     pub spacing: Option<f64>,

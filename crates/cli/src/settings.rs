@@ -26,18 +26,24 @@ impl Format {
 impl Read {
     /// The flags, and what they leave open from the profile.
     pub fn reading(&self) -> Result<Reading> {
-        Ok(self.with_profile()?.0)
+        let (reading, profile) = self.with_profile()?;
+        profile.as_ref().map(Profile::single).transpose()?;
+        Ok(reading)
     }
 
-    fn with_profile(&self) -> Result<(Reading, Option<Profile>)> {
-        let profile = self.profile.as_ref().map(Profile::open).transpose()?;
+    /// The same for a profile of any number of ropes, and that profile.
+    pub fn with_profile(&self) -> Result<(Reading, Option<Profile>)> {
+        let profile = match (self.profile.as_ref().map(Profile::open).transpose()?, &self.only) {
+            (Some(profile), Some(name)) => Some(profile.only(name)?),
+            (profile, _) => profile,
+        };
         Ok((
             profile.iter().fold(self.flags(), |flags, profile| flags.or(&profile.reading)),
             profile,
         ))
     }
 
-    fn flags(&self) -> Reading {
+    pub fn flags(&self) -> Reading {
         let sample = self.raw.map(|raw| match raw {
             Raw::I16 => SampleType::I16,
             Raw::I32 => SampleType::I32,
@@ -139,6 +145,12 @@ impl Simulate {
             Asset::Belt => cordscan::Asset::Belt,
             Asset::Rope => cordscan::Asset::Rope,
         };
-        Simulation { asset, seed: self.seed, length_m: self.length, later: self.later }
+        Simulation {
+            asset,
+            seed: self.seed,
+            length_m: self.length,
+            later: self.later,
+            sized: self.sized,
+        }
     }
 }

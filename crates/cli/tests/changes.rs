@@ -115,7 +115,7 @@ fn a_pass_takes_a_model_a_profile_that_fits_it_and_the_whole_loop() {
         ("lay = '1m'", "unknown field"),
         ("lay_length = '160'", "lay_length"),
         ("lf = ['none']", "none"),
-        ("[[asset]]\nkind = 'belt'", "2 assets"),
+        ("[[asset]]\nkind = 'belt'", "several ropes"),
     ] {
         folder.write("rope.toml", format!("{profile}{more}"));
         folder.refuse(line, cause);

@@ -52,6 +52,7 @@ fn the_demo_writes_a_report() {
     let folder = Folder::new();
     assert!(folder.run("demo rope --out here").contains("1_wire"));
     assert!(folder.read("here/simulated-rope-report.html").contains("2_wires"));
+    assert!(folder.read("here/simulated-rope-measured.html").contains("% of the area"));
     let changes = folder.read("here/simulated-rope-changes.html");
     assert!(
         ["<td>grown</td>", "estimated broken wires", "Simulated"]
@@ -149,7 +150,7 @@ fn a_corrected_findings_file_is_a_labels_file() {
     folder.run("inspect run.csv --model belt.model --findings found.csv");
     let found = folder.read("found.csv");
     assert!(found.starts_with(
-        "id,start_sample,end_sample,start_m,end_m,channels,amplitude,snr,class,nearest_class\n"
+        "id,start_sample,end_sample,start_m,end_m,channels,amplitude,snr,class,nearest_class,"
     ));
     folder.write("run.labels.csv", found.replace("splice", "=joint"));
     folder.run("train run.csv run.labels.csv --out new.model");

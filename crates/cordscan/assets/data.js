@@ -5,12 +5,14 @@
 /**
  * @typedef {{start_sample: number, end_sample: number, start_m: ?number, end_m: ?number, channels: string[]}} Stretch
  * @typedef {Stretch & {id: number, amplitude: number, snr: number, class: ?string, nearest_class: ?string,
- *   after_splice: ?number, metres_after_splice: ?number, waveform: string}} Found
+ *   after_splice: ?number, metres_after_splice: ?number, waveform: string, asset: ?string, size: string, splice: boolean,
+ *   broken: ?number, area_loss: ?number, breaks: {position_m: number, broken: number, cords: ?[number, number]}[]}} Found
+ * @typedef {{name: ?string, calibrated: boolean, best: number, points: [number, number][]}} Area
  * @typedef {Found & {name: string, status: "open" | "confirmed" | "rejected"}} Finding
  * @typedef {{centre: number, step: number, codes: string}} Coded
  * @typedef {{rows: number, rowsPerBin: number, raw: Coded[], cleaned: Coded[], marks: [number, number][]}} Overview
  * @typedef {{findings: Found[], dismissed: Found[], not_assessed: (Stretch & {reason: string, advice: string})[],
- *   coverage: [number, number, number][], leastSignal: ?number, classes: string[],
+ *   coverage: [number, number, number][], leastSignal: ?number, classes: string[], areas: Area[], cords: ?number,
  *   special: {rejected: string, unknown: string}, labelsFile: string, channels: string[], unit: string, overview: Overview}} Data
  */
 

@@ -89,7 +89,8 @@ const plots = (() => {
             pen.fillRect(pixels[0], DATA.channels.indexOf(name) * lane, pixels[1], lane);
       }
     };
-    return { pen, width, height, span, greyOut };
+    const pixelOf = (/** @type {number} */ row) => ((row - view.from) * width) / (view.to - view.from);
+    return { pen, width, height, span, greyOut, pixelOf };
   }
 
   function drawTrace() {
@@ -185,14 +186,18 @@ const plots = (() => {
       `The smallest amplitude that would have shown on every channel, from 0 to ${Number(top.toPrecision(2))}. ` +
       (least === null
         ? "There is no reference to say whether that is small enough."
-        : "Above the line, in orange, the smallest class in training might not have shown.") +
+        : "Above the line, in orange, the smallest defect that counts might not have shown.") +
       " Grey was not assessed on some channel.";
   }
+
+  /** What other scripts draw in the same view. @type {(() => void)[]} */
+  const more = [];
 
   function draw() {
     drawTrace();
     drawCoverage();
     drawMap();
+    more.forEach((drawOne) => drawOne());
   }
 
   /** Shows some rows. @param {number} from @param {number} to */
@@ -210,7 +215,7 @@ const plots = (() => {
     show(middle - (length * factor) / 2, middle + (length * factor) / 2);
   }
 
-  for (const canvas of [trace, strip, map]) {
+  for (const canvas of document.querySelectorAll("canvas")) {
     const rowAt = (/** @type {PointerEvent} */ event) =>
       view.from +
       ((view.to - view.from) * (event.offsetX - LEFT)) / (canvas.clientWidth - LEFT - RIGHT);
@@ -244,5 +249,5 @@ const plots = (() => {
   }
   addEventListener("resize", draw);
   addEventListener("beforeprint", () => show(0, rows));
-  return { draw, show };
+  return { draw, show, frame, more };
 })();

@@ -15,6 +15,11 @@
       ? "all"
       : names.slice(0, 2).join(", ") + (names.length > 2 ? ` and ${names.length - 2} more` : "");
 
+  const isSized = findings.some((finding) => finding.size);
+  const several = new Set(findings.map((finding) => finding.asset)).size > 1;
+  /** @type {[string, (finding: Finding) => number]} */
+  const SIZE = ["Size", (f) => f.broken ?? f.area_loss ?? -1];
+
   /** Each column's title, and what it sorts by. @type {[string, ?((finding: Finding) => number | string)][]} */
   const COLUMNS = [
     ["No.", (f) => f.id],
@@ -23,6 +28,7 @@
     ["Channels", (f) => DATA.channels.indexOf(f.channels[0])],
     ["Amplitude", (f) => f.amplitude],
     ["SNR", (f) => f.snr],
+    ...(isSized ? [SIZE] : []),
     ["Waveform", null],
     ["Class", (f) => f.name],
     ["Review", (f) => f.status],
@@ -72,10 +78,11 @@
       channelsText(finding.channels),
       String(Number(finding.amplitude.toPrecision(3))),
       finding.snr.toFixed(0),
+      ...(isSized ? [finding.size] : []),
     ];
     const cells = [
       [String(finding.id)],
-      [placeText(finding), ...afterSplice],
+      [placeText(finding), ...afterSplice, ...(several ? [make("i", finding.asset ?? "")] : [])],
       ...numbers.map((text) => [text]),
       [waveform(finding)],
       [name, ...nearest],

@@ -1,13 +1,16 @@
 //! Compares two runs of one asset.
 
-use cordscan_inspect::{self as chain, Comparison, Offset, Standing, Status};
+use cordscan_inspect::{self as chain, Comparison, Inspection, Offset, Standing, Status};
 use serde::{Serialize, Serializer};
 
 use crate::error::{Error, Result, invalid};
 use crate::judge::Basis;
-use crate::records::{RunRecord, rounded};
+use crate::records::{RunRecord, Runs, rounded};
 use crate::table::words;
-use crate::{ChangeRecord, Judge, Origin, Recording, SpliceRecord, StretchRecord, Table, Verdict};
+use crate::{
+    ChangeRecord, Inspect, Judge, Keep, Origin, Profile, Recording, SpliceRecord, StretchRecord,
+    Table, Verdict,
+};
 
 /// How to compare two runs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,18 +39,27 @@ impl Compare<'_> {
     /// Reads each run twice, so neither may be a stream.
     pub fn run(&self, mut base: Recording, mut new: Recording) -> Result<Compared> {
         let judge = self.judge.prepare(&mut base)?;
+        self.judge.profile.map(Profile::single).transpose()?;
+        let limits = &judge.assets[0];
         new.arrange(&base.channel_names());
         let settings = chain::Compare {
-            looped: judge.looped,
+            looped: limits.looped,
             offset: self.offset,
             threshold: judge.threshold,
         };
-        let comparison = settings
-            .run(&base, &new, judge.model)
+        let mut comparison = settings
+            .run_calibrated(&base, &new, judge.model, limits.calibration())
             .map_err(|error| self.explain(error, [&base, &new]))?;
+        let origins = [&base, &new].map(|run| run.origin().clone());
+        if limits.asset.is_some_and(|it| it.lma.is_some()) {
+            let inspect = Inspect { judge: Judge { rules: None, ..self.judge }, keep: Keep::Count };
+            let Inspection { channels, area, losses, .. } =
+                inspect.run(new)?.assets.remove(0).inspection;
+            comparison.new = Inspection { channels, area, losses, ..comparison.new };
+        }
         let verdicts =
-            judge.verdicts(&comparison.new, &comparison.splices, comparison.loop_length)?;
-        let [base, new] = [base, new].map(|run| run.origin().clone());
+            limits.verdicts(&comparison.new, &comparison.splices, comparison.loop_length)?;
+        let [base, new] = origins;
         Ok(Compared { base, new, comparison, verdicts, basis: judge.basis })
     }
 
@@ -119,8 +131,14 @@ impl Compared {
         [
             ChangeRecord::table(&self.changes(), self.new.unit()),
             SpliceRecord::table(&self.splices(), true),
-            StretchRecord::table("Not assessed in the base run", &self.comparison.base),
-            StretchRecord::table("Not assessed in the new run", &self.comparison.new),
+            StretchRecord::table(
+                "Not assessed in the base run",
+                StretchRecord::list(&self.comparison.base),
+            ),
+            StretchRecord::table(
+                "Not assessed in the new run",
+                StretchRecord::list(&self.comparison.new),
+            ),
             Verdict::table(&self.verdicts),
             Verdict::review_table(&self.verdicts),
         ]
@@ -147,7 +165,8 @@ struct Record<'a> {
 
 impl Serialize for Compared {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let comparison = &self.comparison;
+        let (comparison, asset) =
+            (&self.comparison, self.basis.assets.first().and_then(|it| it.name.as_deref()));
         let record = Record {
             changes: self.changes(),
             splices: self.splices(),
@@ -160,8 +179,8 @@ impl Serialize for Compared {
             gain: rounded(comparison.gain, 3),
             noise_ratio: rounded(comparison.noise_ratio, 3),
             least_growth: rounded(comparison.least_growth, 3),
-            base: RunRecord::new(&self.base.path, &comparison.base),
-            new: RunRecord::new(&self.new.path, &comparison.new),
+            base: Runs(vec![(asset, &comparison.base)]).record(&self.base.path),
+            new: Runs(vec![(asset, &comparison.new)]).record(&self.new.path),
         };
         record.serialize(serializer)
     }

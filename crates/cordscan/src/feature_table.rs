@@ -3,34 +3,55 @@
 use std::io::Write;
 use std::ops::Range;
 
-use cordscan_inspect::{self as chain, FeatureSet, Recording as _, describe_window, inspect};
+use cordscan_inspect::{
+    self as chain, FeatureSet, Inspector, Measurement, Recording as _, describe_window,
+};
 use cordscan_io::spreadsheet_safe;
 
-use crate::Recording;
 use crate::error::{Result, ensure};
+use crate::{Profile, Recording};
 
 /// Writes CSV with a row of features for each event or window, of any number of recordings.
-pub struct FeatureTable<W: Write> {
+pub struct FeatureTable<'a, W: Write> {
     csv: csv::Writer<W>,
-    features: usize,
+    calibration: Option<&'a chain::Calibration>,
 }
 
-impl<W: Write> FeatureTable<W> {
-    /// Starts with the header.
-    pub fn new(out: W) -> Result<Self> {
+impl<'a, W: Write> FeatureTable<'a, W> {
+    /// Starts with the header. If the profile's asset has a calibration, the fit's quantities come last.
+    pub fn new(out: W, profile: Option<&'a Profile>) -> Result<Self> {
+        let asset = profile.map(Profile::single).transpose()?.flatten();
+        let calibration = asset
+            .and_then(|it| it.calibration.as_ref())
+            .map(|it| &it.scales)
+            .filter(|it| it.breaks.is_some());
         let (mut csv, names) = (csv::Writer::from_writer(out), FeatureSet::Default.names());
+        let fitted = Measurement::FEATURES.into_iter().filter(|_| calibration.is_some());
         csv.write_record(
             ["file", "start_sample", "end_sample"]
                 .into_iter()
-                .chain(names.iter().map(String::as_str)),
+                .chain(names.iter().map(String::as_str))
+                .chain(fitted),
         )?;
-        Ok(Self { csv, features: names.len() })
+        Ok(Self { csv, calibration })
     }
 
     /// Adds a row for each event that is found without a model.
     pub fn add_events(&mut self, recording: &Recording) -> Result<()> {
-        let findings = inspect(recording, None).map_err(|it| recording.blame(it))?.findings;
-        findings.into_iter().try_for_each(|it| self.add(recording, it.place.rows, &it.features))
+        let run = || {
+            Inspector::new(recording.layout(), None)?
+                .with_calibration(self.calibration)?
+                .read(recording)
+        };
+        for it in run().map_err(|it| recording.blame(it))?.findings {
+            self.add(
+                recording,
+                it.place.rows,
+                &it.features,
+                it.measurement.and_then(|it| it.features()),
+            )?;
+        }
+        Ok(())
     }
 
     /// Adds a row for every `length` rows, as they are. Lengths are in samples, whatever the axis.
@@ -51,7 +72,7 @@ impl<W: Write> FeatureTable<W> {
                 if end % length == 0 {
                     let window = Vec::from_iter(channels.iter().map(Vec::as_slice));
                     match describe_window(FeatureSet::Default, &window, 1.0) {
-                        Ok(values) => self.add(recording, end - length..end, &values)?,
+                        Ok(values) => self.add(recording, end - length..end, &values, None)?,
                         Err(cause) => skipped(end - length..end, cause),
                     }
                     channels.iter_mut().for_each(Vec::clear);
@@ -66,9 +87,17 @@ impl<W: Write> FeatureTable<W> {
         Ok(self.csv.flush()?)
     }
 
-    fn add(&mut self, recording: &Recording, rows: Range<usize>, values: &[f64]) -> Result<()> {
+    fn add(
+        &mut self,
+        recording: &Recording,
+        rows: Range<usize>,
+        values: &[f64],
+        fitted: Option<[f64; 7]>,
+    ) -> Result<()> {
         let file = spreadsheet_safe(&recording.origin().path.to_string_lossy()).into_owned();
-        let numbers = values[..self.features].iter().map(f64::to_string);
+        let fitted = fitted.map(|all| all.map(|it| it.to_string())).unwrap_or_default();
+        let numbers = values[..FeatureSet::Default.names().len()].iter().map(f64::to_string);
+        let numbers = numbers.chain(fitted.into_iter().filter(|_| self.calibration.is_some()));
         Ok(self.csv.write_record(
             [file, rows.start.to_string(), rows.end.to_string()].into_iter().chain(numbers),
         )?)

@@ -38,7 +38,7 @@ impl FindingsFile {
     pub fn add(&mut self, inspected: &Inspected) {
         let file = self.several.then(|| inspected.origin.path.to_string_lossy().into_owned());
         let row =
-            |finding: &FindingRecord| finding.cells(true).into_iter().chain(file.clone()).collect();
+            |finding: &FindingRecord| finding.cells().into_iter().chain(file.clone()).collect();
         self.rows.extend(inspected.findings().iter().map(row));
     }
 
@@ -60,13 +60,18 @@ impl FindingsFile {
     }
 }
 
-/// Whether it has our columns, no row is missing or added, and no class differs from the model's.
+/// Whether it has our columns, no row is missing or added, no class differs from the model's, and no
+/// count has left its range.
 fn is_uncorrected(path: &Path) -> bool {
     let read = || {
         let (mut csv, columns) = (csv::Reader::from_path(path).ok()?, FindingRecord::columns());
         let header = csv.headers().ok()?;
-        let several = header.iter().eq(columns.iter().copied().chain(["file"]));
-        (several || header == columns).then_some(())?;
+        let several = header.iter().next_back() == Some("file");
+        // Format version 1 ends before the measures.
+        let width = header.len() - usize::from(several);
+        let is_whole =
+            [columns.len(), columns.len() - FindingRecord::MEASURES.len()].contains(&width);
+        (is_whole && header.iter().zip(&columns[..width]).all(|(a, b)| a == *b)).then_some(())?;
         let column = |name| columns.iter().position(|&own| own == name);
         let (class, nearest, snr, mut last) =
             (column("class")?, column("nearest_class")?, column("snr")?, 0);
@@ -75,7 +80,14 @@ fn is_uncorrected(path: &Path) -> bool {
             let id: usize = row[0].parse().ok()?;
             let as_classified =
                 row[class] == row[nearest] || (&row[class] == UNKNOWN && !row[nearest].is_empty());
-            (as_classified && !row[snr].is_empty() && (id == last + 1 || (several && id == 1)))
+            let count = |name| row.get(column(name).filter(|&at| at < width)?)?.parse::<u32>().ok();
+            let [low, broken, high] = ["broken_low", "broken", "broken_high"].map(count);
+            let as_counted =
+                low <= broken && low.is_some() == broken.is_some() && broken <= high.or(broken);
+            (as_classified
+                && as_counted
+                && !row[snr].is_empty()
+                && (id == last + 1 || (several && id == 1)))
                 .then_some(())?;
             last = id;
         }

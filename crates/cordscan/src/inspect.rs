@@ -1,15 +1,18 @@
 //! Inspects one recording.
 
-use cordscan_inspect::{Block, Inspection, Inspector, Recording as _, Standing};
+use cordscan_inspect::{
+    Block, Break, Inspection, Inspector, Layout, Recording as _, RopeSetup, Sensors, Standing,
+    inspect_together,
+};
 use serde::{Serialize, Serializer};
 
-use crate::error::Result;
-use crate::judge::Basis;
+use crate::error::{Result, ensure};
+use crate::judge::{Basis, Limits, Prepared};
 use crate::overview::Overview;
-use crate::records::RunRecord;
+use crate::records::{RunRecord, Runs};
 use crate::{
-    CoverageRecord, FindingRecord, IndicationRecord, Judge, Model, Origin, Recording, Rules,
-    SpliceRecord, StretchRecord, Table, Verdict,
+    AssetRecord, CoverageRecord, FindingRecord, IndicationRecord, Judge, Model, Origin, Recording,
+    Rules, SpliceRecord, StretchRecord, Table, Verdict,
 };
 
 /// How to inspect a recording.
@@ -36,7 +39,7 @@ pub enum Keep {
 /// What has become known while a recording is read.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Update {
-    /// A finding is complete.
+    /// A finding is complete. Its count goes by the run so far, and each pass gives it anew.
     Finding(FindingRecord),
     /// A stretch couldn't be assessed.
     NotAssessed(StretchRecord),
@@ -47,14 +50,23 @@ pub enum Update {
 pub struct Inspected {
     /// Where the recording came from.
     pub origin: Origin,
-    /// All that the chain found, unrounded.
-    pub inspection: Inspection,
+    /// One for each rope or belt in it.
+    pub assets: Vec<InspectedAsset>,
     /// The number of findings, even if they weren't kept.
     pub count: usize,
-    /// One for each rule.
+    /// One for each asset and rule.
     pub verdicts: Vec<Verdict>,
     pub(crate) basis: Basis,
     pub(crate) overview: Option<Overview>,
+}
+
+/// One rope or belt of a recording.
+#[derive(Clone, Debug)]
+pub struct InspectedAsset {
+    /// As the profile has it.
+    pub name: Option<String>,
+    /// All that the chain found, unrounded.
+    pub inspection: Inspection,
 }
 
 impl<'a> Inspect<'a> {
@@ -64,7 +76,7 @@ impl<'a> Inspect<'a> {
     }
 
     /// Reads the recording once. If a live one breaks off, the result is what came before, and
-    /// [`Inspection::broken_off`] says why.
+    /// [`Inspected::broken_off`] says why.
     pub fn run(&self, recording: Recording) -> Result<Inspected> {
         self.follow(recording, |_| Ok(()))
     }
@@ -77,66 +89,145 @@ impl<'a> Inspect<'a> {
         mut update: impl FnMut(Update) -> std::io::Result<()>,
     ) -> Result<Inspected> {
         let judge = self.judge.prepare(&mut recording)?;
-        let channels = recording.channels();
-        let inspector = Inspector::new(recording.layout(), judge.model)
-            .and_then(|it| it.with_threshold(judge.threshold))
-            .map_err(|it| recording.blame(it))?;
-        let mut overview = (self.keep == Keep::Everything).then(|| Overview::new(channels.len()));
-        let inspector = if overview.is_some() { inspector.with_trace() } else { inspector };
+        let inspectors =
+            self.inspectors(&judge, &mut recording).map_err(|it| recording.blame(it))?;
+        let all = recording.channels();
+        let own = |(_, sensors): &(_, Sensors)| {
+            Vec::from_iter(sensors.lf.iter().map(|&at| all[at].clone()))
+        };
+        let channels = Vec::from_iter(inspectors.iter().map(own));
+        let lanes = channels.iter().map(Vec::len).sum();
+        let mut overview = (self.keep == Keep::Everything).then(|| Overview::new(lanes));
+        let keeps_none = self.keep == Keep::Count && self.judge.rules.is_none();
 
         let mut count = 0;
-        let each = |block: &Block, part: &mut Inspection| -> Result<()> {
-            for finding in part.findings.iter().chain(&part.distributed) {
-                count += 1;
-                update(Update::Finding(FindingRecord::new(finding, count, &channels)))?;
-            }
-            for stretch in &part.not_assessed {
-                update(Update::NotAssessed(StretchRecord::new(stretch, &channels)))?;
-            }
-            match &mut overview {
-                Some(overview) => overview.add(&block.frames, &std::mem::take(&mut part.trace)),
-                None if self.keep == Keep::Count && self.judge.rules.is_none() => {
-                    (part.findings, part.dismissed, part.distributed) = Default::default();
-                    (part.coverage, part.indications) = Default::default();
+        let each = |block: &Block, parts: &mut [Inspection]| -> Result<()> {
+            overview.iter_mut().for_each(|it| it.add_rows(&block.frames, all.len()));
+            let mut lane = 0;
+            for ((part, channels), limits) in parts.iter_mut().zip(&channels).zip(&judge.assets) {
+                for finding in part.all_findings() {
+                    count += 1;
+                    update(Update::Finding(FindingRecord::new(
+                        finding,
+                        count,
+                        limits.name(),
+                        channels,
+                    )))?;
                 }
-                None => part
-                    .findings
-                    .iter_mut()
-                    .for_each(|it| (it.features, it.waveform) = Default::default()),
+                for stretch in &part.not_assessed {
+                    update(Update::NotAssessed(StretchRecord::new(stretch, channels)))?;
+                }
+                match &mut overview {
+                    Some(overview) => overview.add_traces(&std::mem::take(&mut part.trace), lane),
+                    None if keeps_none => {
+                        (part.findings, part.dismissed, part.distributed) = Default::default();
+                        (part.coverage, part.indications) = Default::default();
+                    }
+                    None => part
+                        .findings
+                        .iter_mut()
+                        .for_each(|it| (it.features, it.waveform) = Default::default()),
+                }
+                lane += channels.len();
             }
             Ok(())
         };
-        let inspection = inspector.read_with(&recording, each).map_err(|it| recording.blame(it))?;
-        let verdicts = judge.verdicts(&inspection, &inspection.splices(), None)?;
+        let runs =
+            inspect_together(inspectors, &recording, each).map_err(|it| recording.blame(it))?;
+
+        let (mut assets, mut verdicts) = (Vec::new(), Vec::new());
+        for (inspection, limits) in runs.into_iter().zip(&judge.assets) {
+            // A loss of area is known only at the end, against the run's best stretch.
+            for loss in &inspection.losses {
+                count += 1;
+                let record = FindingRecord::new(loss, count, limits.name(), &inspection.channels);
+                update(Update::Finding(record))?;
+            }
+            verdicts.extend(limits.verdicts(&inspection, &inspection.splices(), None)?);
+            assets.push(InspectedAsset { name: limits.name().map(String::from), inspection });
+        }
+        if !keeps_none {
+            count = assets.iter().map(|it| it.inspection.all_findings().count()).sum();
+        }
         let origin = recording.origin().clone();
-        Ok(Inspected { origin, inspection, count, verdicts, basis: judge.basis, overview })
+        Ok(Inspected { origin, assets, count, verdicts, basis: judge.basis, overview })
+    }
+
+    /// One for each asset, with its channels. The recording then gives out those of metallic area too.
+    fn inspectors(
+        &self,
+        judge: &Prepared<'a>,
+        recording: &mut Recording,
+    ) -> Result<Vec<(Inspector<'a>, Sensors)>> {
+        let (whole, several) = (recording.layout(), judge.assets.len() > 1);
+        let (mut areas, mut lf) =
+            (whole.channels..whole.channels + recording.show_areas(false), 0..0);
+        let listed: usize =
+            judge.assets.iter().filter_map(|it| it.asset).map(|it| it.lf.len()).sum();
+        ensure!(
+            !several || whole.channels == listed,
+            "the profile's ropes have their own channels; leave out --channels, or choose one with --asset"
+        );
+        let inspector = |limits: &Limits<'a>| {
+            let asset = limits.asset.filter(|_| several);
+            lf = lf.end..lf.end + asset.map_or(whole.channels, |it| it.lf.len());
+            let own = asset.and_then(|it| it.diameter_m).zip(whole.lift_off_m);
+            let rope = whole
+                .rope
+                .or(own.map(|(diameter_m, lift_off_m)| RopeSetup { diameter_m, lift_off_m }));
+            let layout = if several { Layout { channels: lf.len(), rope, ..whole } } else { whole };
+            let inspector = Inspector::new(layout, judge.model)?
+                .with_calibration(limits.calibration())?
+                .with_threshold(judge.threshold)?
+                .folding_passes();
+            let lma =
+                limits.asset.is_none_or(|it| it.lma.is_some()).then(|| areas.next()).flatten();
+            let inspector =
+                if self.keep == Keep::Everything { inspector.with_trace() } else { inspector };
+            Ok((inspector, Sensors { lf: lf.clone().collect(), lma }))
+        };
+        judge.assets.iter().map(inspector).collect()
     }
 }
 
 impl Inspected {
-    /// The findings in order, and then any stretches of distributed damage.
+    pub(crate) fn runs(&self) -> Runs<'_> {
+        Runs(self.assets.iter().map(|it| (it.name.as_deref(), &it.inspection)).collect())
+    }
+
+    /// For each asset in turn: its findings in order, any stretches of distributed damage, and any losses of area.
     pub fn findings(&self) -> Vec<FindingRecord> {
-        FindingRecord::of_run(&self.inspection)
+        self.runs().findings(false).map(|it| it.0).collect()
     }
 
     /// Where damage could have gone unseen.
     pub fn not_assessed(&self) -> Vec<StretchRecord> {
-        StretchRecord::list(&self.inspection)
+        self.runs().each(StretchRecord::list)
     }
 
     /// What came just short of the threshold.
     pub fn indications(&self) -> Vec<IndicationRecord> {
-        IndicationRecord::list(&self.inspection)
+        self.runs().each(IndicationRecord::list)
     }
 
     /// The smallest defect that would have shown, stretch by stretch.
     pub fn coverage(&self) -> Vec<CoverageRecord> {
-        CoverageRecord::list(&self.inspection)
+        self.runs().each(CoverageRecord::list)
     }
 
     /// A belt's splices.
     pub fn splices(&self) -> Vec<SpliceRecord> {
-        SpliceRecord::list(&self.inspection.splices())
+        self.runs().each(|run| SpliceRecord::list(&run.splices()))
+    }
+
+    /// Each asset's lift-off and metallic area.
+    pub fn measures(&self) -> Vec<AssetRecord> {
+        self.runs().assets()
+    }
+
+    /// Why a live recording ended before its time, if it did.
+    pub fn broken_off(&self) -> Option<&Break> {
+        self.assets.first()?.inspection.broken_off.as_ref()
     }
 
     /// The worst outcome of any rule; `None` without rules.
@@ -146,17 +237,16 @@ impl Inspected {
 
     /// What was found, in a line or two.
     pub fn summary(&self) -> String {
-        let (file, Inspection { not_assessed, dismissed, .. }) =
-            (self.origin.path.display(), &self.inspection);
-        let counts = format!(
-            "{file}: {} findings, {} stretches not assessed",
-            self.count,
-            not_assessed.len()
-        );
-        let lack =
-            self.inspection.lacks().map(|cause| format!("\nThis is no pass: {}.", cause.advice()));
+        let (file, runs) = (self.origin.path.display(), self.runs());
+        let not_assessed: usize = runs.all().map(|run| run.not_assessed.len()).sum();
+        let counts =
+            format!("{file}: {} findings, {not_assessed} stretches not assessed", self.count);
+        let lack = runs
+            .all()
+            .find_map(Inspection::lacks)
+            .map(|cause| format!("\nThis is no pass: {}.", cause.advice()));
         let counts = counts + &lack.unwrap_or_default();
-        match dismissed.len() {
+        match runs.all().map(|run| run.dismissed.len()).sum::<usize>() {
             0 => counts,
             more => format!(
                 "{counts}\n{more} more events were set aside, as the model takes them for no defect."
@@ -167,9 +257,9 @@ impl Inspected {
     /// The findings, the indications, what wasn't assessed, the splices, the limits, and what to review.
     pub fn tables(&self) -> [Table; 6] {
         [
-            FindingRecord::table(&self.findings()),
+            FindingRecord::table(&self.findings(), self.assets.len() > 1),
             IndicationRecord::table(&self.indications()),
-            StretchRecord::table("Not assessed", &self.inspection),
+            StretchRecord::table("Not assessed", self.not_assessed()),
             SpliceRecord::table(&self.splices(), false),
             Verdict::table(&self.verdicts),
             Verdict::review_table(&self.verdicts),
@@ -186,7 +276,7 @@ impl Serialize for Inspected {
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             rules: &'a [Verdict],
         }
-        let run = RunRecord::new(&self.origin.path, &self.inspection);
+        let run = self.runs().record(&self.origin.path);
         Record { run, rules: &self.verdicts }.serialize(serializer)
     }
 }

@@ -5,7 +5,7 @@ use cordscan_inspect::{self as chain, Detector, Inspection, Recording as _, Spli
 use crate::error::{Result, ensure};
 use crate::fingerprint::Fingerprint;
 use crate::rules::{Known, Named};
-use crate::{Model, Profile, Reading, Recording, Rules, Verdict};
+use crate::{AssetData, Model, Profile, Reading, Recording, Rules, Verdict};
 
 /// What a run is judged by.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Judge<'a> {
     pub rules: Option<&'a Rules>,
     /// Whether the asset is a loop, as a belt is: a run may start anywhere, and its end meets its start.
     pub looped: bool,
-    /// The asset's figures for the rules, and its threshold. Open the recording with its
+    /// The assets, with their calibrations, and the threshold. Open the recording with its
     /// [`reading`](Profile::reading).
     pub profile: Option<&'a Profile>,
     /// In deviations of the noise, in place of the profile's, the model's or the default.
@@ -29,6 +29,7 @@ pub(crate) struct Basis {
     pub model: Option<ModelSummary>,
     pub rules: Option<Fingerprint>,
     pub profile: Option<Fingerprint>,
+    pub assets: Vec<AssetData>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,19 +46,25 @@ pub(crate) struct Prepared<'a> {
     pub model: Option<&'a chain::Model>,
     pub basis: Basis,
     pub threshold: Option<f64>,
+    /// One for each of the profile's assets, or else one for the whole recording.
+    pub assets: Vec<Limits<'a>>,
+}
+
+/// What one asset is judged by.
+pub(crate) struct Limits<'a> {
+    pub asset: Option<&'a AssetData>,
     rules: Vec<Named>,
     pub looped: bool,
-    loop_m: Option<f64>,
 }
 
 impl<'a> Judge<'a> {
-    /// Passes if the model is for recordings, and the rules fit it and the rope. Every run checks this;
+    /// Passes if the model is for recordings, and the rules fit it and the asset. Every run checks this;
     /// call it to know before a live recording starts.
     pub fn check(&self, reading: &Reading) -> Result<()> {
         self.for_diameter(reading.diameter_m).map(drop)
     }
 
-    /// Also puts the recording's channels in the model's order.
+    /// Also puts the recording's channels in the order of the model, or of the calibration.
     pub(crate) fn prepare(&self, recording: &mut Recording) -> Result<Prepared<'a>> {
         let (layout, prepared) = (
             recording.layout(),
@@ -70,6 +77,10 @@ impl<'a> Judge<'a> {
         );
         if let Some(model) = self.model {
             recording.arrange(model.for_recordings()?.0);
+        } else if let Some(calibration) = prepared.assets[0].calibration() {
+            recording.arrange(&Vec::from_iter(
+                calibration.reference.channels.iter().map(|it| it.name.clone()),
+            ));
         }
         Ok(prepared)
     }
@@ -77,11 +88,22 @@ impl<'a> Judge<'a> {
     fn for_diameter(&self, diameter_m: Option<f64>) -> Result<Prepared<'a>> {
         let chain = self.model.map(Model::for_recordings).transpose()?.map(|(_, chain)| chain);
         let classes = chain.map_or(&[][..], chain::Model::classes);
-        let asset = self.profile.map(|profile| profile.asset.clone()).unwrap_or_default();
+        let listed = self.profile.map_or(&[][..], |profile| &profile.assets);
         let diameter_m = diameter_m.or(self.profile.and_then(|profile| profile.reading.diameter_m));
-        let known = Known { diameter_m, lay_length_m: asset.lay_length_m, wires: asset.wires };
-        let rules =
-            self.rules.map(|rules| rules.resolve(classes, known)).transpose()?.unwrap_or_default();
+        let limits = |asset: Option<&'a AssetData>| {
+            let known = asset.map_or(Known { diameter_m, ..Known::default() }, |it| Known {
+                diameter_m: diameter_m.or(it.diameter_m),
+                lay_length_m: it.lay_length_m,
+                wires: it.wires,
+                cords: it.cords,
+                kind: Some(it.kind),
+                is_counted: it.calibration.as_ref().is_some_and(|it| it.scales.breaks.is_some()),
+            });
+            let rules = self.rules.map(|rules| rules.resolve(classes, known)).transpose()?;
+            let looped = self.looped || asset.is_some_and(|it| it.loop_length_m.is_some());
+            Ok(Limits { asset, rules: rules.unwrap_or_default(), looped })
+        };
+        let assets = listed.iter().map(Some).chain(listed.is_empty().then_some(None));
         let threshold = self.threshold.or(self.profile.and_then(|profile| profile.threshold));
         let detector = threshold.map(|threshold| Detector { threshold, ..Detector::default() });
         detector.iter().try_for_each(Detector::check).map_err(chain::Error::from)?;
@@ -95,13 +117,26 @@ impl<'a> Judge<'a> {
             model: self.model.zip(chain).map(summary),
             rules: self.rules.map(|it| it.file.clone()),
             profile: self.profile.map(|it| it.file.clone()),
+            assets: listed.to_vec(),
         };
-        let (loop_m, looped) = (asset.loop_length_m, self.looped || asset.loop_length_m.is_some());
-        Ok(Prepared { model: chain, basis, threshold, rules, looped, loop_m })
+        Ok(Prepared {
+            model: chain,
+            basis,
+            threshold,
+            assets: assets.map(limits).collect::<Result<_>>()?,
+        })
     }
 }
 
-impl Prepared<'_> {
+impl<'a> Limits<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        self.asset?.name.as_deref()
+    }
+
+    pub fn calibration(&self) -> Option<&'a chain::Calibration> {
+        Some(&self.asset?.calibration.as_ref()?.scales)
+    }
+
     /// `measured_m` is the loop's length, if the runs show it. If nothing gives it, the run's end is taken
     /// to meet its start, and that needs review.
     pub fn verdicts(
@@ -110,8 +145,8 @@ impl Prepared<'_> {
         splices: &[Splice],
         measured_m: Option<f64>,
     ) -> Result<Vec<Verdict>> {
-        let (known_m, covered) =
-            (measured_m.or(self.loop_m), run.covered.as_ref().map(|place| &place.along));
+        let known_m = measured_m.or(self.asset.and_then(|it| it.loop_length_m));
+        let covered = run.covered.as_ref().map(|place| &place.along);
         let loop_m =
             known_m.or(covered.map(|along| along.end - along.start)).filter(|_| self.looped);
         let judge = |named: &Named| {
@@ -119,7 +154,7 @@ impl Prepared<'_> {
             if let (true, None, Some(along)) = (self.looped, known_m, covered) {
                 verdict.ask_for_review(along.end..along.end, chain::Cause::NotRun);
             }
-            Ok(Verdict::new(named, &verdict))
+            Ok(Verdict::new(named, self.name(), &verdict))
         };
         self.rules.iter().map(judge).collect()
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use cordscan_core::{Dataset, Matrix};
-use cordscan_inspect::{DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
+use cordscan_inspect::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
 use cordscan_io::{self as io, Options, Schema, Table, folded};
 
 use crate::error::{Result, about, ensure};
@@ -19,6 +19,19 @@ pub fn labels_path(recording: &Path) -> PathBuf {
 
 pub(crate) fn is_labels_path(path: &Path) -> bool {
     file_name(path).to_lowercase().ends_with(".labels.csv")
+}
+
+/// A wildcard for some recordings may take in their labels too.
+pub(crate) fn without_labels_files(paths: &[impl AsRef<Path>]) -> Vec<&Path> {
+    let all = || paths.iter().map(AsRef::as_ref);
+    all().filter(|&path| !all().any(|other| other != path && labels_path(other) == path)).collect()
+}
+
+pub(crate) fn span(read: &io::Span) -> Span {
+    match read.clone() {
+        io::Span::Rows(rows) => Span::Rows(rows),
+        io::Span::Metres(metres) => Span::Metres(metres),
+    }
 }
 
 /// A recording, and what is truly in it.
@@ -39,25 +52,19 @@ impl LabelledRecording {
             (UNKNOWN, UNKNOWN),
             (NOT_A_DEFECT, NOT_A_DEFECT),
             (DISTRIBUTED, DISTRIBUTED),
+            (AREA_LOSS, AREA_LOSS),
         ];
         let mut spellings: HashMap<String, String> =
             reserved.map(|(a, b)| (folded(a), b.into())).into();
         let mut label = |label: io::Label| {
             let class = label.class.split_whitespace().collect::<Vec<_>>().join(" ");
-            let span = match label.span {
-                io::Span::Rows(rows) => Span::Rows(rows),
-                io::Span::Metres(metres) => Span::Metres(metres),
-            };
+            let span = span(&label.span);
             Label { class: spellings.entry(folded(&class)).or_insert(class).clone(), span }
         };
-        // A wildcard for the recordings may take in their labels too.
-        let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
-        let is_labels =
-            |path: &Path| paths.iter().any(|&other| other != path && labels_path(other) == path);
         let options = Options { encoding: reading.format.encoding.clone(), ..Options::default() };
 
         let mut all: Vec<Self> = Vec::new();
-        for path in paths.iter().filter(|path| !is_labels(path)) {
+        for path in without_labels_files(paths) {
             let (mut recording, beside) = (Recording::open(path, reading)?, labels_path(path));
             if let Some(first) = all.first() {
                 recording.arrange(&first.recording.channel_names());

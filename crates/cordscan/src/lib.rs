@@ -1,4 +1,4 @@
-//! Finds and classifies damage in the magnetic recordings of steel-cord belts and wire ropes. This
+//! Finds, measures and classifies damage in the magnetic recordings of steel-cord belts and wire ropes. This
 //! library does all that the `cordscan` command does.
 //!
 //! ```
@@ -23,6 +23,7 @@
 //! |---|---|
 //! | open a file, a stream or an array | [`Recording`], [`Reading`], [`Profile`], [`Live`], [`Info`] |
 //! | find damage, and what has changed | [`Inspect`], [`Compare`], [`Rules`] |
+//! | count wires and cords, and measure area | [`Calibrate`], [`Profile`] |
 //! | learn classes, and measure how well | [`Train`], [`LabelledRecording`], [`LabelledTable`], [`Model`] |
 //! | write results | [`Report`], [`FindingsFile`], [`FeatureTable`], [`Denoised`]; serde, for the command's JSON |
 //! | try it without an instrument | [`Simulation`] |
@@ -36,6 +37,7 @@
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspected::not_assessed`] too.
 
+mod calibrate;
 mod changes;
 mod compare;
 mod denoised;
@@ -62,6 +64,7 @@ mod table;
 mod toml_file;
 mod train;
 
+pub use calibrate::{Calibrate, Calibrated};
 pub use changes::ChangeRecord;
 pub use compare::{Compare, Compared};
 pub use cordscan_core::nalgebra;
@@ -72,15 +75,16 @@ pub use evaluate::{Detection, Evaluation};
 pub use feature_table::FeatureTable;
 pub use findings_file::FindingsFile;
 pub use info::{ChannelInfo, Info, TrainingInfo};
-pub use inspect::{Inspect, Inspected, Keep, Update};
+pub use inspect::{Inspect, Inspected, InspectedAsset, Keep, Update};
 pub use judge::Judge;
 pub use labelled::{Columns, LabelledRecording, LabelledTable, labels_path};
 pub use model::{Model, ModelKind, Predictions};
 pub use output::{FileKind, Output, Outputs, discard_unfinished};
-pub use profile::{AssetData, Profile};
+pub use profile::{AssetData, Calibration, Profile};
 pub use recording::{Live, Origin, Reading, Recording};
 pub use records::{
-    CoverageRecord, Extent, FindingRecord, IndicationRecord, Location, SpliceRecord, StretchRecord,
+    AreaRecord, AssetRecord, BreakRecord, CoverageRecord, Extent, FindingRecord, IndicationRecord,
+    Location, SpliceRecord, StretchRecord,
 };
 pub use report::Report;
 pub use rules::{ReviewRecord, Rules, Verdict};

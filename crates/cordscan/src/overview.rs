@@ -47,18 +47,23 @@ impl Overview {
         Self { channels, rows: 0, rows_per_bin: 1, bins: Vec::new(), coordinates: Vec::new() }
     }
 
-    /// Takes the next raw rows, and cleaned samples of rows that it has had.
-    pub fn add(&mut self, frames: &[f64], traces: &[Trace]) {
-        for frame in frames.chunks_exact(self.channels) {
+    /// Takes the next raw rows, each `width` wide, of which its own channels come first.
+    pub fn add_rows(&mut self, frames: &[f64], width: usize) {
+        for frame in frames.chunks_exact(width) {
             if self.rows == self.coordinates.len() * self.rows_per_bin {
                 self.add_bin();
             }
-            let bins = &mut self.bins[self.rows / self.rows_per_bin * self.channels..];
+            let bins =
+                &mut self.bins[self.rows / self.rows_per_bin * self.channels..][..self.channels];
             for (bin, &x) in bins.iter_mut().zip(frame).filter(|(_, x)| x.abs() < 1e30) {
                 (bin[0], bin[1]) = (bin[0].min(x as f32), bin[1].max(x as f32));
             }
             self.rows += 1;
         }
+    }
+
+    /// Takes cleaned samples of rows that it has had, for the channels from `first` on.
+    pub fn add_traces(&mut self, traces: &[Trace], first: usize) {
         for trace in traces {
             for (at, (&row, &coordinate)) in trace.rows.iter().zip(&trace.coordinates).enumerate() {
                 let index = (row as usize / self.rows_per_bin).min(self.coordinates.len() - 1);
@@ -66,7 +71,7 @@ impl Overview {
                     self.coordinates[index] = coordinate;
                 }
                 for (bin, channel) in
-                    self.bins[index * self.channels..].iter_mut().zip(&trace.channels)
+                    self.bins[index * self.channels + first..].iter_mut().zip(&trace.channels)
                 {
                     (bin[2], bin[3]) =
                         (bin[2].min(channel[at] as f32), bin[3].max(channel[at] as f32));
@@ -151,7 +156,7 @@ mod tests {
     fn a_peak_of_one_sample_survives_any_reduction() {
         let (mut overview, mut frames) = (Overview::new(2), vec![0.0; 2_000_000]);
         (frames[2 * 123_457], frames[2 * 999_999 + 1]) = (9.0, -4.0);
-        frames.chunks(2 * 777).for_each(|block| overview.add(block, &[]));
+        frames.chunks(2 * 777).for_each(|block| overview.add_rows(block, 2));
         assert_eq!(overview.rows_per_bin, 8);
         assert_eq!(overview.bins[123_457 / 8 * 2][..2], [0.0, 9.0]);
         assert_eq!(overview.bins[999_999 / 8 * 2 + 1][..2], [-4.0, 0.0]);

@@ -3,7 +3,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
-use cordscan_inspect::{self as chain, Axis, Block, Blocks, Channel, Label, Layout, Span};
+use cordscan_inspect::{
+    self as chain, AREA_LOSS, Axis, Block, Blocks, Channel, Label, Layout, Span,
+};
 use cordscan_sim::{self as sim, Belt, Rope, Route, Run};
 
 use crate::error::{Result, ensure, invalid};
@@ -13,8 +15,11 @@ use crate::{FileKind, LabelledRecording, Output, Outputs, Recording, labels_path
 
 const BLOCK_ROWS: usize = 4096;
 const LABELS_HEADER: &str = "start_sample,end_sample,start_m,end_m,class";
-const CLASSES: [&str; 7] =
-    ["splice", "broken_cord", "fatigue", "1_wire", "2_wires", "3_wires", "4_wires"];
+const SIZES_HEADER: &str = ",broken,area_loss";
+/// A sized rope's losses: where they start and end, as shares of its length, and their percentages.
+const LOSSES: [(f64, f64, f64); 2] = [(0.25, 0.3, 3.0), (0.6, 0.8, 7.0)];
+const CLASSES: [&str; 8] =
+    ["splice", "broken_cord", "fatigue", "1_wire", "2_wires", "3_wires", "4_wires", AREA_LOSS];
 
 const RECORDING: FileKind = FileKind { name: "a simulated recording", is_own: is_simulation };
 const LABELS: FileKind =
@@ -40,12 +45,15 @@ pub struct Simulation {
     pub length_m: Option<f64>,
     /// Whether it is a later run of the same asset: worn further, from another start, and with a distance error.
     pub later: bool,
+    /// Whether it is for measuring: it has the [effects](sim::Effects) that a fit doesn't model, and its labels
+    /// file gives sizes. A belt has 24 sensors; a rope has two losses of area, and the channel `area`.
+    pub sized: bool,
 }
 
 impl Simulation {
     /// With seed 0 and the default length.
     pub fn new(asset: Asset) -> Self {
-        Self { asset, seed: 0, length_m: None, later: false }
+        Self { asset, seed: 0, length_m: None, later: false, sized: false }
     }
 
     /// The recording, which is worked out as it is read, and its true labels.
@@ -84,36 +92,50 @@ impl Simulation {
         let [recording, labels] = Self::claim(&mut Outputs::new([""; 0], force), &path)?;
         recording.write(RECORDING, |file| self.write(&mut run, file, progress))?;
         labels.write(LABELS, |file| {
-            writeln!(file, "{LABELS_HEADER}")?;
-            for sim::Label { class, metres, rows, .. } in run.labels() {
-                writeln!(
-                    file,
-                    "{},{},{:.4},{:.4},{class}",
-                    rows.start, rows.end, metres.start, metres.end
-                )?;
+            writeln!(file, "{LABELS_HEADER}{}", if self.sized { SIZES_HEADER } else { "" })?;
+            for sim::Label { class, metres, rows, defect } in run.labels() {
+                let sizes =
+                    self.sized.then(|| format!(",{},", run.asset().defects()[defect].broken()));
+                let (start, end, sizes) = (metres.start, metres.end, sizes.unwrap_or_default());
+                writeln!(file, "{},{},{start:.4},{end:.4},{class}{sizes}", rows.start, rows.end)?;
+            }
+            for (metres, percent) in run.asset().losses() {
+                writeln!(file, ",,{:.4},{:.4},{AREA_LOSS},,{percent}", metres.start, metres.end)?;
             }
             Ok(())
         })
     }
 
+    fn belt(&self) -> Belt {
+        let usual = Belt::default();
+        // Counting cords needs sensors that are less than a lift-off apart.
+        let sensors = if self.sized { 2 * usual.sensors } else { usual.sensors };
+        Belt { length_m: self.length_m.unwrap_or(200.0), sensors, ..usual }
+    }
+
+    fn has_area(&self) -> bool {
+        self.sized && self.asset == Asset::Rope
+    }
+
     fn channel_names(&self) -> Vec<String> {
         let (kinds, count) = match self.asset {
-            Asset::Belt => (&["sensor"][..], Belt::default().sensors),
+            Asset::Belt => (&["sensor"][..], self.belt().sensors),
             Asset::Rope => (&["axial", "radial", "tangential"][..], 8),
         };
         kinds
             .iter()
             .flat_map(|kind| (1..=count).map(move |number| format!("{kind}_{number}")))
+            .chain(self.has_area().then(|| "area".to_owned()))
             .collect()
     }
 
     fn start(&self) -> Result<sim::Recording> {
-        let (asset, run) = match self.asset {
-            Asset::Belt => (
-                Belt { length_m: self.length_m.unwrap_or(200.0), ..Belt::default() }
-                    .build(self.seed)?,
-                Run::belt(),
-            ),
+        ensure!(
+            !(self.later && self.sized),
+            "a later run has no sizes; give only one of --later and --sized"
+        );
+        let (mut asset, run) = match self.asset {
+            Asset::Belt => (self.belt().build(self.seed)?, Run::belt()),
             Asset::Rope => (
                 Rope { length_m: self.length_m.unwrap_or(60.0), ..Rope::default() }
                     .build(self.seed)?,
@@ -121,10 +143,16 @@ impl Simulation {
             ),
         };
         if self.later {
-            later(asset, run, self.seed)
-        } else {
-            Ok(sim::Recording::new(asset, run, self.seed)?)
+            return later(asset, run, self.seed);
+        } else if self.sized {
+            asset = asset.with_effects(sim::Effects::usual(), self.seed)?;
         }
+        let length_m = Route::whole(&asset).length_m;
+        for (start, end, percent) in LOSSES.into_iter().filter(|_| self.has_area()) {
+            asset.lose_area(start * length_m..end * length_m, percent)?;
+        }
+        let recording = sim::Recording::new(asset, run, self.seed)?;
+        Ok(if self.has_area() { recording.with_area(self.seed) } else { recording })
     }
 
     fn write(
@@ -196,15 +224,15 @@ fn is_simulation(path: &Path) -> bool {
 /// Whether every line is as the simulator writes it.
 fn is_simulations_labels(path: &Path) -> bool {
     let is_label = |line: &str| match line.split(',').collect::<Vec<_>>()[..] {
-        [_, _, start, end, class] => {
+        [_, _, start, end, class] | [_, _, start, end, class, _, _] => {
             let four_decimals =
                 |cell: &str| cell.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 4);
             four_decimals(start) && four_decimals(end) && CLASSES.contains(&class)
         }
         _ => false,
     };
-    let header = format!("{LABELS_HEADER}\n");
+    let starts_with = |header: String| first_bytes(path, header.len()) == header.as_bytes();
     let lines = std::fs::File::open(path).map(|file| BufReader::new(file).lines().skip(1));
-    first_bytes(path, header.len()) == header.as_bytes()
+    ["", SIZES_HEADER].iter().any(|more| starts_with(format!("{LABELS_HEADER}{more}\n")))
         && lines.is_ok_and(|mut lines| lines.all(|line| line.is_ok_and(|line| is_label(&line))))
 }

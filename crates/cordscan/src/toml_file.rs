@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Result, about, ensure, invalid};
+use crate::quantity;
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -19,16 +20,34 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub(crate) fn text(bytes: &[u8]) -> Result<String> {
+    ensure!(bytes.len() <= MAX_BYTES, "it may have at most {MAX_BYTES} bytes");
+    std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(bytes))
+        .map_err(|cause| invalid!("save it as UTF-8: {cause}"))
+}
+
 /// Parses format version 1. A later one is refused as that, whatever keys it has.
-pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<u32>,
     }
-    ensure!(bytes.len() <= MAX_BYTES, "it may have at most {MAX_BYTES} bytes");
-    let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(bytes))
-        .map_err(|cause| invalid!("save it as UTF-8: {cause}"))?;
-    let Versioned { version } = toml::from_str(&text).map_err(|cause| invalid!("{cause}"))?;
+    let Versioned { version } = toml::from_str(text).map_err(|cause| invalid!("{cause}"))?;
     ensure!(version.is_none_or(|version| version == 1), "it is for a later version of cordscan");
-    toml::from_str(&text).map_err(|cause| invalid!("{cause}"))
+    toml::from_str(text).map_err(|cause| invalid!("{cause}"))
+}
+
+/// A key's value, if it has one. An error names the key.
+pub(crate) fn parsed<T>(
+    key: &str,
+    text: &Option<String>,
+    parse: fn(&str) -> Result<T>,
+) -> Result<Option<T>> {
+    let parse = |text: &String| parse(text).map_err(|cause| invalid!("{key} {text:?}: {cause}"));
+    text.as_ref().map(parse).transpose()
+}
+
+/// The same for a length.
+pub(crate) fn length(key: &str, text: &Option<String>) -> Result<Option<f64>> {
+    parsed(key, text, |text| quantity::length(text.trim()))
 }

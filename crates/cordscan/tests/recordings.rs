@@ -9,7 +9,7 @@ use cordscan::{
 };
 
 const SIMULATION: Simulation =
-    Simulation { asset: Asset::Belt, seed: 3, length_m: Some(30.0), later: false };
+    Simulation { asset: Asset::Belt, seed: 3, length_m: Some(30.0), later: false, sized: false };
 
 fn text() -> Vec<u8> {
     let mut text = Vec::new();
@@ -32,7 +32,7 @@ fn a_file_a_stream_and_an_array_give_the_same_findings() {
     std::fs::write(&path, &text).unwrap();
     let file = inspect(Recording::open(&path, &Reading::default()).unwrap());
     assert!(file.findings().len() > 3 && file.origin.simulated);
-    assert_eq!(inspect(stream(text.clone())).inspection, file.inspection);
+    assert_eq!(inspect(stream(text.clone())).assets[0].inspection, file.assets[0].inspection);
 
     let cells =
         std::str::from_utf8(&text).unwrap().lines().skip(2).flat_map(|line| line.split(','));
@@ -42,12 +42,12 @@ fn a_file_a_stream_and_an_array_give_the_same_findings() {
     let array =
         Samples { coordinates, ..Samples::from_matrix(&all.columns(1, 12), Axis::Positions) };
     assert_eq!(
-        inspect(Recording::new("array", array)).inspection.findings,
-        file.inspection.findings
+        inspect(Recording::new("array", array)).assets[0].inspection.findings,
+        file.assets[0].inspection.findings
     );
 
     let simulated = inspect(SIMULATION.labelled().unwrap().recording);
-    assert_eq!(simulated.inspection.channels, file.inspection.channels);
+    assert_eq!(simulated.assets[0].inspection.channels, file.assets[0].inspection.channels);
     assert_eq!(simulated.splices().len(), file.splices().len());
     assert!(Report::of_inspection(&simulated).unwrap().html().contains("Simulated recording"));
 }
@@ -86,9 +86,7 @@ fn a_live_recording_that_breaks_off_keeps_what_came_and_says_so() {
         Ok(())
     };
     let broken = Inspect { keep: Keep::Count, ..Inspect::default() }.follow(live, note).unwrap();
-    assert!(
-        matches!(&broken.inspection.broken_off, Some(Break::Dropped(cause)) if cause.contains("oops"))
-    );
+    assert!(matches!(broken.broken_off(), Some(Break::Dropped(cause)) if cause.contains("oops")));
     assert_eq!(broken.not_assessed()[0].reason.name(), "broken_off");
     assert_eq!(followed[0], Update::Finding(whole.findings().remove(0)));
     assert!(broken.findings().is_empty() && broken.count == followed.len());

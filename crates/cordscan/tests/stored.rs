@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use cordscan::chain::{Denoiser, Params};
-use cordscan::io::{Decimal, Options, SampleType};
+use cordscan::io::{Decimal, Options, SampleType, SizedLabel, Span, read_sized_labels};
 use cordscan::{Asset, Inspect, Model, ModelKind, Profile, Reading, Recording, Rules, Simulation};
+use cordscan::{FindingRecord, FindingsFile, Judge, labels_path};
 use serde_json::Value;
 
 fn fixture(name: &str) -> PathBuf {
@@ -21,6 +22,19 @@ fn inspect(model: &str, reading: Reading, rules: Option<&Rules>) -> Value {
     let model = Model::open(fixture(&format!("{model}.model"))).unwrap();
     serde_json::to_value(Inspect::with(Some(&model), rules).run(recording.unwrap()).unwrap())
         .unwrap()
+}
+
+/// What a result holds of the fields that an earlier one had. Later releases add more.
+fn as_then(now: &Value, then: &Value) -> Value {
+    match (now, then) {
+        (Value::Object(_), Value::Object(fields)) => {
+            fields.iter().map(|(key, then)| (key.clone(), as_then(&now[key], then))).collect()
+        }
+        (Value::Array(all), Value::Array(items)) if all.len() == items.len() => {
+            all.iter().zip(items).map(|(now, then)| as_then(now, then)).collect()
+        }
+        _ => now.clone(),
+    }
 }
 
 fn spaced() -> Reading {
@@ -42,7 +56,7 @@ fn version_1_models_for_recordings_give_their_findings() {
             json(&format!("models-1/{name}.json")),
         );
         for field in ["findings", "dismissed", "splices", "not_assessed"] {
-            assert_eq!(result[field], then[field], "{name}: {field}");
+            assert_eq!(as_then(&result[field], &then[field]), then[field], "{name}: {field}");
         }
     }
 }
@@ -105,36 +119,87 @@ fn version_1_rules_give_their_verdicts() {
 #[test]
 fn a_version_2_model_gives_its_findings_and_verdicts() {
     let rules = Rules::open(fixture("rules-1/every-key.toml")).unwrap();
-    let (now, then) =
+    let (mut now, then) =
         (inspect("models-2/belt", spaced(), Some(&rules)), json("models-2/belt.json"));
+    // The most that a window may hold can become more cautious, but never less.
+    let (most, most_then) = (&mut now["rules"][0]["at_most"], &then["rules"][0]["at_most"]);
+    assert!(most.as_f64() >= most_then.as_f64());
+    *most = most_then.clone();
     for field in ["findings", "not_assessed", "coverage", "has_reference", "rules"] {
-        assert_eq!(now[field], then[field], "{field}");
+        assert_eq!(as_then(&now[field], &then[field]), then[field], "{field}");
     }
 }
 
 #[test]
 fn version_1_profiles_give_their_settings() {
-    let Profile { reading, threshold, asset, .. } =
+    let Profile { reading, threshold, assets, .. } =
         Profile::open(fixture("profiles-1/rope.toml")).unwrap();
     assert_eq!(
         (reading.position.as_deref(), reading.position_unit_m),
         (Some("encoder"), Some(0.0005))
     );
     assert_eq!((reading.diameter_m, reading.lift_off_m), (Some(0.024), Some(0.006)));
-    assert_eq!([reading.channels, reading.other_channels], [vec!["lf1", "lf2"], vec!["area"]]);
+    assert_eq!([reading.channels, reading.area_channels], [vec!["lf1", "lf2"], vec!["area"]]);
     assert_eq!(
         (reading.format.separator, reading.format.decimal),
         (Some(b';'), Some(Decimal::Comma))
     );
-    assert_eq!((threshold, asset.lay_length_m, asset.wires), (Some(7.0), Some(0.16), Some(114)));
+    assert_eq!(
+        (threshold, assets[0].lay_length_m, assets[0].wires),
+        (Some(7.0), Some(0.16), Some(114))
+    );
 
-    let Profile { reading, asset, .. } = Profile::open(fixture("profiles-1/belt.toml")).unwrap();
-    assert_eq!((asset.loop_length_m, asset.cords), (Some(30.0), Some(78)));
-    assert_eq!((asset.cord_pitch_m, asset.sensor_pitch_m), (Some(0.015), Some(0.2)));
+    let Profile { reading, assets, .. } = Profile::open(fixture("profiles-1/belt.toml")).unwrap();
+    assert_eq!((assets[0].loop_length_m, assets[0].cords), (Some(30.0), Some(78)));
+    assert_eq!((assets[0].cord_pitch_m, assets[0].sensor_pitch_m), (Some(0.015), Some(0.2)));
     let recording = Recording::open(fixture("simulated-belt.raw"), &reading).unwrap();
     let model = Model::open(fixture("models-2/belt.model")).unwrap();
     let result = serde_json::to_value(Inspect::with(Some(&model), None).run(recording).unwrap());
-    assert_eq!(result.unwrap()["findings"], json("models-2/belt.json")["findings"]);
+    let then = &json("models-2/belt.json")["findings"];
+    assert_eq!(as_then(&result.unwrap()["findings"], then), *then);
+}
+
+#[test]
+fn version_1_calibrations_measure_their_assets() {
+    let folder = tempfile::tempdir().unwrap();
+    for (asset, name, length_m) in [(Asset::Rope, "rope", 15.0), (Asset::Belt, "belt", 40.0)] {
+        let (profile, path) = (
+            Profile::open(fixture(&format!("calibrations-1/{name}.toml"))).unwrap(),
+            folder.path().join(format!("{name}.csv")),
+        );
+        Simulation { length_m: Some(length_m), sized: true, ..Simulation::new(asset) }
+            .save(&path, |_, _| {})
+            .unwrap();
+        let inspect = Inspect {
+            judge: Judge { profile: Some(&profile), ..Judge::default() },
+            ..Inspect::default()
+        };
+        let findings =
+            inspect.run(Recording::open(&path, &profile.reading).unwrap()).unwrap().findings();
+        let labels = read_sized_labels(&labels_path(&path), &Options::default()).unwrap();
+        let labels = Vec::from_iter(labels.iter().filter(|it| it.label.class != "fatigue"));
+        let holds =
+            |label: &SizedLabel, it: &FindingRecord| match (&label.label.span, label.area_loss) {
+                (Span::Rows(rows), _) => {
+                    rows.contains(&it.extent.start_sample.midpoint(it.extent.end_sample))
+                        && (it.broken_low..=it.broken_high).contains(&label.broken)
+                }
+                (_, loss) => it.area_loss.zip(loss).is_some_and(|(a, b)| (a - b).abs() < 0.5),
+            };
+        let right = labels.iter().filter(|label| findings.iter().any(|it| holds(label, it)));
+        assert!(labels.len() >= 8 && right.count() + 1 >= labels.len(), "{name}");
+    }
+}
+
+#[test]
+fn findings_files_of_each_version_are_labels_and_earlier_outputs() {
+    for name in ["findings-1.csv", "findings-2.csv"] {
+        let rows = std::fs::read_to_string(fixture(name)).unwrap().lines().count() - 1;
+        assert_eq!(read_sized_labels(&fixture(name), &Options::default()).unwrap().len(), rows);
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::copy(fixture(name), folder.path().join(name)).unwrap();
+        FindingsFile::default().save(folder.path().join(name)).unwrap();
+    }
 }
 
 #[test]

@@ -79,6 +79,23 @@ pub enum Error {
     WrongOffset,
     #[error("a rule needs positions in metres, and the recording has none")]
     NoPositions,
+    #[error("the recording has {found} local-flaw channels, but the calibration is for {expected}")]
+    CalibratedChannels { expected: usize, found: usize },
+    #[error(
+        "axes names {rings} rings or rows, but {channels} channels don't make one to three of equal size"
+    )]
+    Axes { rings: usize, channels: usize },
+    #[error("a calibration needs {0}")]
+    CalibrationNeeds(&'static str),
+    #[error("known defect {known} (counting from 0) {cause}")]
+    Known { known: usize, cause: String },
+    #[error(
+        "the field of a break misses {:.0}% of the known ones; check lift_off, axes, the order of lf, and the diameter or the pitches",
+        100.0 * .0
+    )]
+    PoorFit(f64),
+    #[error(transparent)]
+    Leakage(#[from] cordscan_leakage::Error),
     #[error("recording {index} (counting from 0): {source}")]
     InRecording { index: usize, source: Box<Self> },
 }

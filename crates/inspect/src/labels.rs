@@ -11,11 +11,13 @@ pub const UNKNOWN: &str = "unknown";
 /// The class of a stretch with damage so dense that single defects can't be told apart. As a label it
 /// teaches nothing.
 pub const DISTRIBUTED: &str = "distributed_damage";
+/// The class of a stretch that has lost metallic area. As a label it teaches a model nothing.
+pub const AREA_LOSS: &str = "area_loss";
 
 /// What is truly at some place in a recording.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Label {
-    /// Any name; [`NOT_A_DEFECT`], [`UNKNOWN`] and [`DISTRIBUTED`] have meanings of their own.
+    /// Any name; [`NOT_A_DEFECT`], [`UNKNOWN`], [`DISTRIBUTED`] and [`AREA_LOSS`] have meanings of their own.
     pub class: String,
     /// Where.
     pub span: Span,
@@ -33,7 +35,7 @@ pub enum Span {
 impl Label {
     /// Whether it names something that must be found.
     pub fn is_defect(&self) -> bool {
-        ![NOT_A_DEFECT, UNKNOWN, DISTRIBUTED].contains(&self.class.as_str())
+        ![NOT_A_DEFECT, UNKNOWN, DISTRIBUTED, AREA_LOSS].contains(&self.class.as_str())
     }
 
     pub(crate) fn check_all(labels: &[Self], unit: Unit) -> Result<(), Error> {

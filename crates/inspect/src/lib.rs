@@ -27,7 +27,8 @@
 //! ```
 //!
 //! Without a model, [`inspect`] still finds events. An [`Inspector`] takes a recording as it arrives,
-//! in constant memory. [`Compare`] says what changed between two runs, and a [`Rule`] how near a run is
+//! in constant memory. With a [`Calibration`], which [`Calibrate`] makes, it counts broken wires or cords and
+//! measures the metallic area. [`Compare`] says what changed between two runs, and a [`Rule`] how near a run is
 //! to a limit.
 //!
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
@@ -46,6 +47,8 @@ mod chain;
 
 mod reference;
 
+mod scale;
+
 mod coverage;
 
 mod measure;
@@ -58,22 +61,27 @@ mod inspection;
 
 mod training;
 
+mod calibration;
+
 mod rules;
 
 mod compare;
 
+pub use calibration::{Calibrate, Known, Truth};
 pub use chain::Trace;
 pub use classify::{Class, Discriminants, EventClassifier, Learner, NoveltyBounds};
 pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Status};
+pub use cordscan_leakage::{Component, Count, Unit as BreakUnit};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
 pub use coverage::{Judged, NotAssessed, Reason};
 pub use error::{Break, Error};
 pub use inspection::{
-    AfterSplice, Elongation, Finding, Indication, Inspection, Inspector, Lack, Splice, inspect,
+    AfterSplice, Elongation, Finding, Indication, Inspection, Inspector, Lack, Sensors, Splice,
+    inspect, inspect_together, names_a_splice,
 };
-pub use labels::{DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
-pub use measure::{Dimensions, FeatureSet, describe_window};
+pub use labels::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
+pub use measure::{AreaTrace, Broken, Dimensions, FeatureSet, Measurement, describe_window};
 pub use model::{Model, Settings};
 pub use place::{Offset, Place};
 pub use recording::{
@@ -81,4 +89,5 @@ pub use recording::{
 };
 pub use reference::{ClassSize, Reference, SoundChannel, SoundSplice, SteadyWave};
 pub use rules::{Cause, Quantity, Review, Rule, Standing, Verdict};
+pub use scale::{AreaScale, BreakScale, Calibration, Geometry};
 pub use training::{Params, Score, Trained};

@@ -7,6 +7,9 @@ use crate::{AssetKind, Channel, Layout};
 /// A lift-off or a diameter may differ by this share, which changes a defect's size by about as much.
 const SAME_LENGTH: f64 = 0.05;
 
+/// A pulse is about this many times as high as its coefficient, at the scale that suits it.
+pub(crate) const HEIGHT_PER_COEFFICIENT: f64 = 3.0;
+
 /// What training has seen of one instrument. Signals are in the recording's unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reference {
@@ -55,7 +58,7 @@ pub struct SteadyWave {
 }
 
 /// How large a class of damage reads.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClassSize {
     /// The class.
     pub name: String,

@@ -5,24 +5,23 @@ mod common;
 
 use std::collections::BTreeMap;
 
-use cordscan_inspect::{Model, Params, Quantity, Recording as _, Rule, Standing, Verdict, inspect};
-use cordscan_sim::{Asset, Belt, Damage, Fault, Recording, Rope, Run};
+use common::Kind;
+use cordscan_inspect::{
+    Calibration, Error, Inspection, Model, Params, Quantity, Rule, Standing, Verdict, inspect,
+};
+use cordscan_sim::{Asset, Belt, Damage, Defect, Fault, Recording, Rope, Run};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-/// The draws that share an instrument, and its model.
+/// The draws that share an instrument, its model and its calibration.
 const DRAWS_PER_INSTRUMENT: u64 = 25;
-
-enum Kind {
-    Belt(Belt),
-    Rope(Rope),
-}
 
 struct Instrument {
     kind: Kind,
     run: Run,
     model: Model,
+    calibration: Calibration,
 }
 
 impl Instrument {
@@ -54,16 +53,19 @@ impl Instrument {
             speed_variation: rng.random_range(0.0..0.15),
             ..run
         };
-        let record = |seed| {
+        let build = |seed| {
             let asset = match kind {
                 Kind::Belt(belt) => Belt { length_m: 90.0, clear_m: 2.5, ..belt }.build(seed),
                 Kind::Rope(rope) => Rope { length_m: 25.0, clear_m: 0.6, ..rope }.build(seed),
             };
-            common::record(asset.unwrap(), run, seed)
+            asset.unwrap()
         };
+        let record = |seed| common::record(build(seed), run, seed);
         let ((a, a_labels), (b, b_labels)) = (record(rng.random()), record(rng.random()));
         let model = Params::default().fit(&[(&a, &a_labels), (&b, &b_labels)]).unwrap().model;
-        Self { kind, run, model }
+        let seed = rng.random();
+        let calibration = kind.calibrate(Recording::new(build(seed), run, seed).unwrap());
+        Self { kind, run, model, calibration }
     }
 
     /// An asset in service, and a rule for it.
@@ -115,16 +117,20 @@ struct Outcome {
     impaired: bool,
     /// The true sum in the worst window, over the limit.
     share: f64,
-    verdict: Verdict,
+    /// `None` if the recording was refused.
+    verdict: Option<Verdict>,
 }
 
-fn draw(instrument: &Instrument, seed: u64) -> Outcome {
+/// By the model, and by the calibration.
+fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let (mut asset, length_m, rule) = instrument.asset(&mut rng);
     let middle = |metres: &std::ops::Range<f64>| metres.start.midpoint(metres.end);
-    let defects = asset.defects().iter();
-    let mut truth =
-        Vec::from_iter(defects.flat_map(|it| vec![middle(&it.metres); breaks_in(&it.class)]));
+    // Where each thing is that the model's rule counts, and each broken wire or cord.
+    let places = |count: fn(&Defect) -> usize| {
+        Vec::from_iter(asset.defects().iter().flat_map(|it| vec![middle(&it.metres); count(it)]))
+    };
+    let (mut truth, mut broken) = (places(|it| breaks_in(&it.class)), places(Defect::broken));
 
     let (is_rope, limit) = (matches!(instrument.kind, Kind::Rope(_)), rule.limit as usize);
     let (at_m, breaks) =
@@ -159,6 +165,7 @@ fn draw(instrument: &Instrument, seed: u64) -> Outcome {
         let places = asset.add_damage(damage, rng.random()).unwrap();
         // On a belt, cords that are cut together are one finding.
         let together = !is_rope && matches!(damage, Damage::Together { .. });
+        broken.extend(&places);
         truth.extend(places.into_iter().take(if together { 1 } else { usize::MAX }));
     }
 
@@ -180,37 +187,35 @@ fn draw(instrument: &Instrument, seed: u64) -> Outcome {
     }
 
     let samples = common::samples(&mut recording);
-    let verdict = match inspect(&samples, Some(&instrument.model)) {
-        Ok(run) => rule.judge(&run, &run.splices(), None).unwrap(),
-        Err(refusal) => {
-            assert!(fault.is_some(), "draw {seed}: {refusal}");
-            let review = Vec::new();
-            Verdict {
-                standing: Standing::NeedsReview,
-                value: 0.0,
-                worst_m: None,
-                at_most: 0.0,
-                review,
-            }
-        }
-    };
-    let in_window = |from: &f64| {
-        truth.iter().filter(|at| (0.0..=rule.window_m).contains(&(*at - from))).count()
-    };
+    // One cut is up to three cords, so a belt's limit in cords is drawn as a rope's is in wires.
+    let in_cords = if is_rope { rule.limit } else { 2.0 * rule.limit + 2.0 };
+    let counted = Rule { quantity: Quantity::Broken(1.0), limit: in_cords, ..rule.clone() };
     // Corrosion and cuts in a splice can't be counted, and must be looked at.
     let is_diffuse = |it: &Damage| {
         matches!(it, Damage::Corrosion { .. })
             || matches!(it, Damage::Together { at_m, .. } if Some(*at_m) == in_splice)
     };
-    Outcome {
-        what: format!(
-            "draw {seed}, {} channels: {damage:?}, {fault:?} from {from_m:.1}, lifted {lifted:?}, {rule:?}",
-            samples.layout().channels
-        ),
-        impaired: fault.is_some() || lifted.is_some() || damage.iter().any(is_diffuse),
-        share: truth.iter().map(in_window).max().unwrap_or(0) as f64 / rule.limit,
-        verdict,
-    }
+    let outcome = |run: Result<Inspection, Error>, rule: &Rule, truth: &[f64]| {
+        let in_window = |from: &f64| {
+            truth.iter().filter(|at| (0.0..=rule.window_m).contains(&(*at - from))).count()
+        };
+        let refused = |refusal| assert!(fault.is_some(), "draw {seed}: {refusal}");
+        Outcome {
+            what: format!(
+                "draw {seed}: {damage:?}, {fault:?} from {from_m:.1}, lifted {lifted:?}, {rule:?}"
+            ),
+            impaired: fault.is_some() || lifted.is_some() || damage.iter().any(is_diffuse),
+            share: truth.iter().map(in_window).max().unwrap_or(0) as f64 / rule.limit,
+            verdict: run
+                .map_err(refused)
+                .ok()
+                .map(|run| rule.judge(&run, &run.splices(), None).unwrap()),
+        }
+    };
+    [
+        outcome(inspect(&samples, Some(&instrument.model)), &rule, &truth),
+        outcome(instrument.kind.measure(samples, &instrument.calibration), &counted, &broken),
+    ]
 }
 
 #[test]
@@ -224,31 +229,34 @@ fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
         Vec::from_iter((0..DRAWS_PER_INSTRUMENT).map(|at| draw(&instrument, 1000 * number + at)))
     };
     let instruments = first..first + draws.div_ceil(DRAWS_PER_INSTRUMENT);
-    let outcomes: Vec<Outcome> = instruments.into_par_iter().flat_map_iter(of_instrument).collect();
+    let outcomes: Vec<[Outcome; 2]> =
+        instruments.into_par_iter().flat_map_iter(of_instrument).collect();
+    let [trained, calibrated] = [(0, "a model"), (1, "a calibration")].map(|(at, name)| {
+        println!("{} draws, by {name}:", outcomes.len());
+        tally(&Vec::from_iter(outcomes.iter().map(|both| &both[at])))
+    });
+    assert!(trained.0.is_empty() && calibrated.0.is_empty(), "{:#?}", [trained.0, calibrated.0]);
+    // Asking for review everywhere is no answer.
+    assert!(trained.1 >= 0.75 && calibrated.1 >= 0.95);
+}
 
-    let passes = |outcome: &&&Outcome| outcome.verdict.standing == Standing::Below;
-    let reached = Vec::from_iter(outcomes.iter().filter(|it| it.share >= 1.0));
-    let sound = Vec::from_iter(outcomes.iter().filter(|it| it.share < 1.0 / 3.0 && !it.impaired));
+/// The false passes, and the share of sound assets that pass.
+fn tally<'a>(outcomes: &[&'a Outcome]) -> (Vec<&'a String>, f64) {
+    let passes = |outcome: &&Outcome| {
+        outcome.verdict.as_ref().is_some_and(|it| it.standing == Standing::Below)
+    };
+    let reached = Vec::from_iter(outcomes.iter().copied().filter(|it| it.share >= 1.0));
+    let sound =
+        Vec::from_iter(outcomes.iter().copied().filter(|it| it.share < 1.0 / 3.0 && !it.impaired));
     let mut causes = BTreeMap::<_, usize>::new();
     for outcome in sound.iter().filter(|it| !passes(it)) {
-        *causes
-            .entry(outcome.verdict.review.first().map_or("limit_reached", |it| it.cause.name()))
-            .or_default() += 1;
+        let review = outcome.verdict.iter().flat_map(|it| &it.review).next();
+        *causes.entry(review.map_or("limit_reached", |it| it.cause.name())).or_default() += 1;
     }
-    let (wrong, right) =
-        (Vec::from_iter(reached.iter().filter(passes)), sound.iter().filter(passes).count());
-    println!(
-        "{} draws: {} of {} that reach the limit pass",
-        outcomes.len(),
-        wrong.len(),
-        reached.len()
-    );
-    println!("{right} of {} under a third of it pass; the others: {causes:?}", sound.len());
-    assert!(
-        wrong.is_empty(),
-        "{:#?}",
-        Vec::from_iter(wrong.iter().map(|it| format!("{}: {:?}", it.what, it.verdict)))
-    );
-    // Asking for review everywhere is no answer. The aim is 95%; docs/verdicts.md has today's share.
-    assert!(sound.len() > outcomes.len() / 10 && 4 * right >= 3 * sound.len());
+    let wrong = Vec::from_iter(reached.iter().copied().filter(passes).map(|it| &it.what));
+    let right = sound.iter().copied().filter(passes).count();
+    println!("  {} of {} that reach the limit pass", wrong.len(), reached.len());
+    println!("  {right} of {} under a third of it pass; the others: {causes:?}", sound.len());
+    assert!(sound.len() > outcomes.len() / 10 && reached.len() > outcomes.len() / 10);
+    (wrong, right as f64 / sound.len() as f64)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{Error, Options, Table};
+use crate::{Error, Options, Table, folded};
 
 /// One row of a labels file.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,21 @@ pub struct Label {
     pub class: String,
     /// Where.
     pub span: Span,
+}
+
+/// A row of a labels file, with what it says of the defect's size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SizedLabel {
+    /// Its class and its place.
+    pub label: Label,
+    /// Its line in the file.
+    pub line: u64,
+    /// Its broken wires or cords.
+    pub broken: Option<u32>,
+    /// The percentage of the metallic area that it has lost.
+    pub area_loss: Option<f64>,
+    /// Which of the recording's ropes it is in.
+    pub asset: Option<String>,
 }
 
 /// Where a label is.
@@ -35,7 +50,48 @@ pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
 
 /// Reads `class` with `start_sample` and `end_sample` or, where a row lacks those, `start_m` and `end_m`.
 pub fn read_labels(path: &Path, options: &Options) -> Result<Vec<Label>, Error> {
+    labels(&Table::open(path, options, Some("class"))?)
+}
+
+/// The same, with the optional columns `broken`, `area_loss` and `asset`.
+pub fn read_sized_labels(path: &Path, options: &Options) -> Result<Vec<SizedLabel>, Error> {
     let table = Table::open(path, options, Some("class"))?;
+    let column = |name: &str| {
+        table.names().iter().any(|own| folded(own) == folded(name)).then(|| table.find(name))
+    };
+    let [broken, area_loss, asset] =
+        ["broken", "area_loss", "asset"].map(|name| column(name).transpose());
+    let (broken, area_loss, asset) = (broken?, area_loss?, asset?);
+    let sized = |(row, label): (usize, Label)| {
+        let filled = |column: Option<usize>| column.filter(|&it| !table.is_missing(row, it));
+        let count = |column| match table.number(row, column)? {
+            count if count.fract() == 0.0 && (0.0..=1e4).contains(&count) => Ok(count as u32),
+            other => {
+                Err(table.fault(row, column, format!("{other} is not a number of wires or cords")))
+            }
+        };
+        let percent = |column| {
+            let text = table.text(row, column).replace(',', ".");
+            let with_sign = text.strip_suffix('%').and_then(|number| number.trim().parse().ok());
+            with_sign.map_or_else(|| table.number(row, column), Ok)
+        };
+        Ok(SizedLabel {
+            label,
+            line: table.line(row),
+            broken: filled(broken).map(count).transpose()?,
+            area_loss: filled(area_loss).map(percent).transpose()?,
+            asset: filled(asset).map(|column| as_typed(&table.text(row, column)).to_owned()),
+        })
+    };
+    labels(&table)?.into_iter().enumerate().map(sized).collect()
+}
+
+/// Without the quote that [`spreadsheet_safe`] puts before it.
+fn as_typed(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(text)
+}
+
+fn labels(table: &Table) -> Result<Vec<Label>, Error> {
     let class = table.find("class")?;
     let pair = |start: &str, end: &str| Ok::<_, Error>([table.find(start)?, table.find(end)?]);
     let (samples, metres) =
@@ -70,9 +126,7 @@ pub fn read_labels(path: &Path, options: &Options) -> Result<Vec<Label>, Error> 
                 "it isn't UTF-8; name its code page with --encoding".into(),
             ));
         }
-        let class =
-            text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(&text);
-        Ok(Label { class: class.to_owned(), span })
+        Ok(Label { class: as_typed(&text).to_owned(), span })
     };
     (0..table.rows()).map(label).collect()
 }

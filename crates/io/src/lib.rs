@@ -38,7 +38,7 @@ mod units;
 pub use binary::SampleType;
 pub use cells::number::Decimal;
 pub use error::Error;
-pub use labels::{Label, Span, read_labels, spreadsheet_safe};
+pub use labels::{Label, SizedLabel, Span, read_labels, read_sized_labels, spreadsheet_safe};
 pub use names::folded;
 pub use options::Options;
 pub use recording::{Block, Recording};

@@ -18,8 +18,8 @@ pub enum Coordinate {
 pub struct Selection {
     /// The sensors, in this order.
     pub channels: Vec<String>,
-    /// Columns that are no sensors, if the sensors aren't named.
-    pub not_channels: Vec<String>,
+    /// Columns to take after the sensors, and never as one of them.
+    pub extra_channels: Vec<String>,
     /// The column of times.
     pub time: Option<String>,
     /// The column of positions.
@@ -77,9 +77,8 @@ pub(crate) fn assign(
             .ok_or_else(|| Error::no_such("numeric column", name, names.iter()))
     };
     let chosen: Vec<usize> = selection.channels.iter().map(find).collect::<Result<_, _>>()?;
-    for name in &selection.not_channels {
-        roles[find(name)?] = Role::Other;
-    }
+    let extra: Vec<usize> = selection.extra_channels.iter().map(find).collect::<Result<_, _>>()?;
+    extra.iter().for_each(|&c| roles[c] = Role::Other);
     let first_with = |role| (0..roles.len()).find(|c| roles[*c] == role && !chosen.contains(c));
     let (time, position) = (
         selection.time.as_ref().map(find).transpose()?,
@@ -135,9 +134,9 @@ pub(crate) fn assign(
         (None, None) => None,
     };
     let is_axis = |c: usize| axis.is_some_and(|axis| axis.0 == c);
-    for c in
-        (0..roles.len()).filter(|&c| roles[c] != Role::Sensor && !is_axis(c) && chosen.is_empty())
-    {
+    for c in (0..roles.len()).filter(|&c| {
+        roles[c] != Role::Sensor && !is_axis(c) && chosen.is_empty() && !extra.contains(&c)
+    }) {
         let hint = if roles[c] == Role::Encoder {
             "; --position-unit gives an encoder's step"
         } else {
@@ -156,7 +155,7 @@ pub(crate) fn assign(
             flag: "--channels",
         });
     }
-    Ok(Roles { channels, axis, notes })
+    Ok(Roles { channels: [channels, extra].concat(), axis, notes })
 }
 
 /// A name's words: "Time (ms)", "time_ms" and "TIME [ms]" all give time and ms.

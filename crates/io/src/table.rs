@@ -127,6 +127,10 @@ impl Table {
             })
     }
 
+    pub(crate) fn line(&self, row: usize) -> u64 {
+        self.rows[row].line
+    }
+
     pub(crate) fn fault(&self, row: usize, column: usize, cause: String) -> Error {
         Error::Cell { line: self.rows[row].line, column: self.names[column].clone(), cause }
     }

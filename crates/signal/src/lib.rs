@@ -36,8 +36,8 @@ mod wavelet;
 
 pub use denoise::{Denoiser, Shrinkage};
 pub use error::Error;
-pub use medians::median;
-pub use noise::noise_level;
+pub use medians::{median, median_of, quantile};
+pub use noise::{NORMAL_MEDIAN, noise_level};
 pub use resample::{Resampled, Resampler};
 pub use rls::{Rls, RlsParams};
 pub use spectrum::amplitude_spectrum;

@@ -13,8 +13,17 @@ pub fn median(values: &mut [f64]) -> f64 {
     *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
 }
 
-pub(crate) fn median_of(values: impl Iterator<Item = f64>) -> f64 {
-    median(&mut values.collect::<Vec<_>>())
+/// The same of any values.
+pub fn median_of(values: impl Iterator<Item = f64>) -> f64 {
+    quantile(values, 0.5)
+}
+
+/// The value that a share of the others are below, or 0 if there are none.
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut values = Vec::from_iter(values);
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    let rank = last.min((share * values.len() as f64) as usize);
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 /// The [`median`] size of the values that aren't 0 or NaN.

@@ -7,7 +7,7 @@ use crate::medians::median_size;
 use crate::scan::sum;
 
 /// The median of |x| for a standard normal x.
-pub(crate) const NORMAL_MEDIAN: f64 = 0.674_489_75;
+pub const NORMAL_MEDIAN: f64 = 0.674_489_75;
 /// The most values that an estimate looks at; they give a noise level to about 4%.
 pub(crate) const ENOUGH: usize = 1024;
 

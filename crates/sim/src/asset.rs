@@ -2,6 +2,7 @@
 //!
 //! This is the dipole model of flux leakage (Zatsepin and Shcherbinin, Defektoskopiya 5, 1966).
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rand::RngExt;
@@ -24,6 +25,28 @@ pub struct Asset {
     pub(crate) section: Section,
     /// Damage that is none of the defects and may overlap them, in order.
     pub(crate) damage: Vec<Gap>,
+    pub(crate) losses: Vec<(Range<f64>, f64)>,
+    pub(crate) effects: Effects,
+}
+
+/// Departures from the plain model, in lift-offs. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Effects {
+    /// The share of a rope's defects that are in inner wires, an eighth to a quarter of its diameter down.
+    pub inner: f64,
+    /// How far behind a broken end its flux leaves the steel, on average.
+    pub spread: f64,
+    /// The length and the width of a sensor.
+    pub sensor_size: f64,
+    /// How far a rope runs off centre, or a belt wanders to either side.
+    pub sway: f64,
+}
+
+impl Effects {
+    /// Some of each. They are guesses, as nothing here has been compared with a measurement.
+    pub fn usual() -> Self {
+        Self { inner: 0.15, spread: 0.05, sensor_size: 0.25, sway: 0.08 }
+    }
 }
 
 /// Where an asset's steel is, across it.
@@ -60,8 +83,15 @@ pub(crate) struct Sensor {
     pub strand: (f64, f64),
 }
 
+impl Defect {
+    /// Its broken wires or cords; none in a splice or in fatigue.
+    pub fn broken(&self) -> usize {
+        if ["splice", "fatigue"].contains(&self.class.as_str()) { 0 } else { self.gaps.len() }
+    }
+}
+
 impl Gap {
-    fn field(&self, sensor: &Sensor, x: f64) -> f64 {
+    pub fn field(&self, sensor: &Sensor, x: f64) -> f64 {
         let [y, z] = [0, 1].map(|axis| sensor.across[axis] - self.across[axis]);
         let [u, v, w] = sensor.direction;
         let coulomb = |x: f64| {
@@ -116,32 +146,37 @@ impl Asset {
         self.sensors.len()
     }
 
+    /// The gaps that may come within `reach` of a place.
+    pub(crate) fn gaps_near(&self, x: f64, reach: f64) -> impl Iterator<Item = &Gap> {
+        let first = self.defects.partition_point(|defect| defect.metres.end + reach < x);
+        let near =
+            self.defects[first..].iter().take_while(move |defect| defect.metres.start - reach <= x);
+        let damage =
+            &self.damage[self.damage.partition_point(|gap| gap.along.start + 2.0 * reach < x)..];
+        near.flat_map(|defect| &defect.gaps)
+            .chain(damage.iter().take_while(move |gap| gap.along.start - reach <= x))
+    }
+
     /// Adds the field at each sensor, when they are at `x`, to `frame`.
     pub(crate) fn add_field(&self, x: f64, frame: &mut [f64]) {
         let reach = REACH * self.lift_off_m;
-        let first = self.defects.partition_point(|defect| defect.metres.end + reach < x);
-        let near =
-            self.defects[first..].iter().take_while(|defect| defect.metres.start - reach <= x);
-        let damage = self.damage
-            [self.damage.partition_point(|gap| gap.along.start + 2.0 * reach < x)..]
-            .iter();
-        for gap in near
-            .flat_map(|defect| &defect.gaps)
-            .chain(damage.take_while(|gap| gap.along.start - reach <= x))
-        {
+        let sensors: Cow<[Sensor]> = match self.effects.sway > 0.0 {
+            true => self.sensors.iter().map(|sensor| self.swayed(sensor, x)).collect(),
+            false => Cow::Borrowed(&self.sensors),
+        };
+        for gap in self.gaps_near(x, reach) {
             // Faded out over the last quarter of the reach, so that it ends without a step.
             let fade = (4.0 - 4.0 * (gap.along.start - x).max(x - gap.along.end) / reach).min(1.0);
             if fade > 0.0 {
-                frame
-                    .iter_mut()
-                    .zip(&self.sensors)
-                    .for_each(|(value, sensor)| *value += fade * gap.field(sensor, x));
+                frame.iter_mut().zip(&*sensors).for_each(|(value, sensor)| {
+                    *value += fade * self.blurred_field(gap, sensor, x)
+                });
             }
         }
         if let Some(period) = self.strand_period_m {
             let phase = std::f64::consts::TAU * x / period;
             for (value, Sensor { strand: (amplitude, offset), .. }) in
-                frame.iter_mut().zip(&self.sensors)
+                frame.iter_mut().zip(&*sensors)
             {
                 let (sin, cos) = (phase + offset).sin_cos();
                 // With a second harmonic of a fifth.

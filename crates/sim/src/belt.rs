@@ -4,9 +4,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use crate::asset::{Gap, Section, Sensor, unit_charge};
-use crate::{Asset, Error, check};
-
-const CORD_PITCH_M: f64 = 0.015;
+use crate::{Asset, Effects, Error, check};
 
 /// A belt. Its sensors measure the field normal to it, in units of the peak that one cord with a gap
 /// of 20 mm gives in the sensor above it.
@@ -63,8 +61,10 @@ impl Belt {
             sensors,
             defects: Vec::new(),
             strand_period_m: None,
-            section: Section::Belt { cords: self.cords(), pitch_m: CORD_PITCH_M },
+            section: Section::Belt { cords: self.cords(), pitch_m: Belt::CORD_PITCH_M },
             damage: Vec::new(),
+            losses: Vec::new(),
+            effects: Effects::default(),
         };
         sound.populate(self.clear_m, seed, |rng, start| {
             let pick = rng.random_range(0.0..total);
@@ -82,8 +82,12 @@ impl Belt {
         })
     }
 
-    fn cords(&self) -> usize {
-        (self.width_m / CORD_PITCH_M) as usize
+    /// From one cord to the next.
+    pub const CORD_PITCH_M: f64 = 0.015;
+
+    /// The cords that its width holds. The first is half a pitch from the edge, as the first sensor is.
+    pub fn cords(&self) -> usize {
+        (self.width_m / Belt::CORD_PITCH_M) as usize
     }
 
     /// The cords of both ends lie side by side, and each is cut at one of the steps in turn. The
@@ -92,7 +96,7 @@ impl Belt {
         let (lines, step) = (rng.random_range(3..=4), rng.random_range(0.35..0.6));
         let (bias, butt) = (rng.random_range(0.0..0.3), rng.random_range(0.02..0.05));
         let cut = |cord: usize| {
-            let at = step * (cord % lines) as f64 + bias * cord as f64 * CORD_PITCH_M;
+            let at = step * (cord % lines) as f64 + bias * cord as f64 * Belt::CORD_PITCH_M;
             gap(cord, at + rng.random_range(-0.005..0.005), butt, 1.0)
         };
         (0..self.cords()).map(cut).collect()
@@ -133,5 +137,9 @@ impl Belt {
 
 /// The share `loss` of a cord's section, missing for `length` from `at`.
 fn gap(cord: usize, at: f64, length: f64, loss: f64) -> Gap {
-    Gap { along: at..at + length, across: [(cord as f64 + 0.5) * CORD_PITCH_M, 0.0], charge: loss }
+    Gap {
+        along: at..at + length,
+        across: [(cord as f64 + 0.5) * Belt::CORD_PITCH_M, 0.0],
+        charge: loss,
+    }
 }

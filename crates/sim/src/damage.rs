@@ -16,6 +16,8 @@ const MAX_BREAKS: f64 = 1e6;
 pub enum Damage {
     /// So many neighbours, broken at one place. That may be within a splice.
     Together { at_m: f64, breaks: usize },
+    /// The same with a given gap and, in a rope, so far below the surface.
+    Sized { at_m: f64, breaks: usize, gap_m: f64, depth_m: f64 },
     /// So many breaks anywhere in a stretch: a cluster if it is short, dense damage if it is long.
     Scattered { metres: Range<f64>, breaks: usize },
     /// A break every `pitch_m` along one line, as a sheave leaves them.
@@ -29,7 +31,9 @@ impl Asset {
     pub fn add_damage(&mut self, damage: &Damage, seed: u64) -> Result<Vec<f64>, Error> {
         let mut rng = stream(seed, 2);
         let (metres, count) = match damage {
-            Damage::Together { at_m, breaks } => (*at_m..*at_m, *breaks as f64),
+            Damage::Together { at_m, breaks } | Damage::Sized { at_m, breaks, .. } => {
+                (*at_m..*at_m, *breaks as f64)
+            }
             Damage::Scattered { metres, breaks } => (metres.clone(), *breaks as f64),
             Damage::Regular { metres, pitch_m } => {
                 (metres.clone(), ((metres.end - metres.start) / pitch_m).ceil())
@@ -41,6 +45,18 @@ impl Asset {
         check("the damage's start", metres.start, 0.0, self.length_m)?;
         check("the damage's end", metres.end, metres.start, self.length_m)?;
         check("breaks", count, 0.0, MAX_BREAKS)?;
+        let (gap_m, depth_m) = if let Damage::Sized { gap_m, depth_m, .. } = *damage {
+            (gap_m, depth_m)
+        } else {
+            (0.0, 0.0)
+        };
+        check("gap_m", gap_m, 0.0, 8.0 * self.lift_off_m)?;
+        check(
+            "depth_m",
+            depth_m,
+            0.0,
+            if let Section::Rope { radius_m } = self.section { radius_m } else { 0.0 },
+        )?;
         let (gaps, usual_gap, places) = match self.section {
             // A wire is a sixteenth of the diameter thick.
             Section::Rope { .. } => (0.006..0.011, 0.008, (TAU * 8.0) as usize),
@@ -53,6 +69,7 @@ impl Asset {
             let anywhere = metres.start + (metres.end - metres.start) * rng.random::<f64>();
             let (at, place, gap) = match damage {
                 Damage::Together { .. } => (anywhere, first + index, gap),
+                Damage::Sized { gap_m, .. } => (anywhere, first + index, *gap_m),
                 Damage::Regular { pitch_m, .. } => {
                     (metres.start + pitch_m * index as f64, first, gap)
                 }
@@ -60,7 +77,7 @@ impl Asset {
             };
             let is_pit = matches!(damage, Damage::Corrosion { .. });
             let loss = if is_pit { rng.random_range(0.0..1.0 / 3.0) } else { 1.0 };
-            let across = self.section.across(place % places);
+            let across = self.section.across(place % places, depth_m);
             self.damage.push(Gap {
                 along: at - gap / 2.0..at + gap / 2.0,
                 across,
@@ -91,12 +108,12 @@ impl Asset {
 }
 
 impl Section {
-    /// Where an outer wire or a cord is.
-    fn across(self, number: usize) -> [f64; 2] {
+    /// Where a wire or a cord is.
+    fn across(self, number: usize, depth_m: f64) -> [f64; 2] {
         match self {
             Self::Rope { radius_m } => {
                 let (sin, cos) = (number as f64 / 8.0).sin_cos();
-                [radius_m * cos, radius_m * sin]
+                [cos, sin].map(|it| it * (radius_m - depth_m))
             }
             Self::Belt { pitch_m, .. } => [(number as f64 + 0.5) * pitch_m, 0.0],
         }

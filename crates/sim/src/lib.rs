@@ -19,20 +19,22 @@
 //! The same seeds give the same samples at any block size.
 //!
 //! Where magnetised steel ends, flux leaves it as if from a magnetic charge, so a break is two opposite
-//! charges a gap apart. The model has no saturation, remanence or eddy currents, and **has not been
+//! charges a gap apart; [`Effects`] adds what real steel and sensors do besides. The model has no saturation, remanence or eddy currents, and **has not been
 //! compared with a measured belt or rope**. It is for testing, not for calibrating an instrument.
 
+mod area;
 mod asset;
 mod belt;
 mod damage;
 mod disturbance;
+mod effects;
 mod fault;
 mod recording;
 mod rope;
 mod route;
 mod wear;
 
-pub use asset::{Asset, Defect};
+pub use asset::{Asset, Defect, Effects};
 pub use belt::Belt;
 pub use damage::Damage;
 pub use disturbance::Run;

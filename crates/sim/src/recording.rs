@@ -3,11 +3,17 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
 use crate::disturbance::Disturbances;
-use crate::{Asset, Error, Fault, Route, Run};
+use crate::{Asset, Error, Fault, Route, Run, stream};
 
 /// The time in which the speed swings up, down and back.
 const SPEED_PERIOD_S: f64 = 40.0;
+/// The same for the area channel's drift.
+const AREA_DRIFT_S: f64 = 230.0;
 
 /// A simulated recording. It is worked out as it is read, so any length takes little memory.
 pub struct Recording {
@@ -17,6 +23,8 @@ pub struct Recording {
     disturbances: Disturbances,
     /// From a position on.
     fault: Option<(f64, Fault)>,
+    /// For the area channel's noise, if there is one.
+    area: Option<ChaCha8Rng>,
     next_row: usize,
     rows: usize,
 }
@@ -55,7 +63,7 @@ impl Recording {
         route.check()?;
         let disturbances = Disturbances::new(run, asset.channels(), seed);
         let rows = first_row_at(&run, route.length_m);
-        Ok(Self { asset, route, run, disturbances, fault: None, next_row: 0, rows })
+        Ok(Self { asset, route, run, disturbances, fault: None, area: None, next_row: 0, rows })
     }
 
     /// The same run, with a fault of the instrument from a position on.
@@ -65,7 +73,17 @@ impl Recording {
 
     /// The number of channels.
     pub fn channels(&self) -> usize {
-        self.asset.channels()
+        self.asset.channels() + usize::from(self.area.is_some())
+    }
+
+    /// The same run with one more channel, the last, for the metallic area. `seed` draws its noise.
+    pub fn with_area(self, seed: u64) -> Self {
+        Self { area: Some(stream(seed, 4)), ..self }
+    }
+
+    /// What is run over.
+    pub fn asset(&self) -> &Asset {
+        &self.asset
     }
 
     /// The number of rows in all.
@@ -106,7 +124,17 @@ impl Recording {
         let mut block = Block { frames: vec![0.0; rows.len() * channels], positions_m: Vec::new() };
         for (row, frame) in rows.zip(block.frames.chunks_exact_mut(channels)) {
             let x = position(&self.run, row);
-            self.asset.add_field(self.route.place(x).rem_euclid(self.asset.length_m), frame);
+            let place = self.route.place(x).rem_euclid(self.asset.length_m);
+            self.asset.add_field(place, frame);
+            if let Some(rng) = &mut self.area {
+                // It drifts far less than the others, as it must to be of use.
+                let drift = 0.1
+                    * self.run.drift
+                    * (TAU * row as f64 / self.run.rate_hz / AREA_DRIFT_S).sin();
+                let noise = self.run.noise * rng.sample::<f64, _>(StandardNormal);
+                frame[channels - 1] =
+                    self.run.gain * (self.asset.area_reading(place) + drift + noise);
+            }
             let fault =
                 self.fault.as_ref().filter(|(from_m, _)| x >= *from_m).map(|(_, fault)| fault);
             self.disturbances.apply(row as f64 / self.run.rate_hz, frame, fault);

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::RngExt;
 
 use crate::asset::{Gap, Section, Sensor, unit_charge};
-use crate::{Asset, Error, check};
+use crate::{Asset, Effects, Error, check};
 
 const POSITIONS: u8 = 8;
 const STRANDS: f64 = 6.0;
@@ -61,6 +61,8 @@ impl Rope {
             strand_period_m,
             section: Section::Rope { radius_m: self.diameter_m / 2.0 },
             damage: Vec::new(),
+            losses: Vec::new(),
+            effects: Effects::default(),
         };
         sound.populate(self.clear_m, seed, |rng, start| {
             let (wires, angle) = (rng.random_range(1..=self.max_wires), rng.random_range(0.0..TAU));

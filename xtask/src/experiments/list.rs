@@ -91,5 +91,10 @@ pub const EXPERIMENTS: &[Experiment] = &[
         "The whole chain, trained and tested (simulated)",
         chain::training::whole_chain,
     ),
+    untimed(
+        "chain-counting",
+        "Counting wires and cords by their field (simulated)",
+        chain::counting::against_conditions,
+    ),
     untimed("measured", "Measured signals of other kinds", measured::run),
 ];

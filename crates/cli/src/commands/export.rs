@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cordscan::{Denoised, FeatureTable, Outputs, Reading};
+use cordscan::{Denoised, FeatureTable, Outputs};
 
 use super::batch;
 use crate::args::{Read, Replace};
 use crate::terminal::{self, Progress};
 
-pub fn features(paths: &[PathBuf], window: Option<u32>, reading: &Reading) -> Result<()> {
-    let mut table = FeatureTable::new(std::io::stdout().lock())?;
+pub fn features(paths: &[PathBuf], window: Option<u32>, read: &Read) -> Result<()> {
+    let (reading, profile) = read.with_profile()?;
+    let mut table = FeatureTable::new(std::io::stdout().lock(), profile.as_ref())?;
     let outcome = batch::each_file(paths, |_, path| {
-        let mut recording = batch::open(path, reading)?;
+        let mut recording = batch::open(path, &reading)?;
         let _progress = Progress::watching([&mut recording]);
         Ok(match window {
             None => table.add_events(&recording),

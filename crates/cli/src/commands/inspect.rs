@@ -51,7 +51,7 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
         }
         [print(args, &inspected), followed].into_iter().try_for_each(terminal::unless_closed)?;
         standing = standing.max(inspected.standing());
-        match &inspected.inspection.broken_off {
+        match inspected.broken_off() {
             Some(Break::Dropped(cause)) => {
                 bail!(
                     "{}: the recording broke off ({cause}); what came before it is kept",

@@ -1,6 +1,7 @@
 //! The commands.
 
 mod batch;
+mod calibrate;
 mod compare;
 mod demo;
 mod export;
@@ -20,7 +21,8 @@ use crate::exit::Exit;
 pub fn run(command: Command) -> Result<Exit> {
     let done = match command {
         Command::Demo { asset, out, replace } => demo::run(asset, &out, replace),
-        Command::Info { file, json, read } => info::run(&file, json, &read.reading()?),
+        Command::Info { file, json, read } => info::run(&file, json, &read.with_profile()?.0),
+        Command::Calibrate(args) => calibrate::run(&args),
         Command::Inspect(args) => return inspect::run(&args),
         Command::Compare(args) => return compare::run(&args),
         Command::Train { learn, out, replace } => learn::train(&learn, &out, replace),
@@ -29,7 +31,7 @@ pub fn run(command: Command) -> Result<Exit> {
             learn::predict(&table, &model, &format.options())
         }
         Command::Features { recordings, window, read } => {
-            export::features(&recordings, window, &read.reading()?)
+            export::features(&recordings, window, &read)
         }
         Command::Denoise { recording, out, replace, read } => {
             export::denoise(&recording, &out, replace, &read)

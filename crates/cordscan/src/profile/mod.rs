@@ -1,15 +1,19 @@
 //! What an asset and its head are, and how their recordings are read.
 
+mod asset;
+mod calibration;
 mod v1;
 
 use std::path::Path;
 
-use cordscan_inspect::AssetKind;
-use cordscan_io::{Decimal, Options, SampleType};
+use cordscan_io::{Decimal, Options, SampleType, folded};
+use toml_edit::{DocumentMut, Item, Table};
 
+pub use self::asset::{AssetData, Calibration};
 use crate::error::{Result, about, ensure, invalid};
 use crate::fingerprint::Fingerprint;
-use crate::{Reading, quantity, toml_file};
+use crate::toml_file::{self, length, parsed};
+use crate::{Reading, quantity};
 
 /// What an asset and its head are, and how their recordings are read.
 ///
@@ -32,28 +36,12 @@ pub struct Profile {
     pub reading: Reading,
     /// The detector's threshold, in deviations of the noise.
     pub threshold: Option<f64>,
-    /// The asset's figures.
-    pub asset: AssetData,
+    /// Each rope or belt in its recordings; none if it doesn't say.
+    pub assets: Vec<AssetData>,
+    /// What it says of reading, apart from any asset.
+    common: Reading,
+    text: String,
     pub(crate) file: Fingerprint,
-}
-
-/// An asset's figures, as far as they are given.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct AssetData {
-    /// What people call it.
-    pub name: Option<String>,
-    /// One revolution, if it is a loop.
-    pub loop_length_m: Option<f64>,
-    /// The length in which a rope's strand winds once around.
-    pub lay_length_m: Option<f64>,
-    /// All of a rope's wires.
-    pub wires: Option<u32>,
-    /// All of a belt's cords.
-    pub cords: Option<u32>,
-    /// From one of those to the next.
-    pub cord_pitch_m: Option<f64>,
-    /// From one of its sensors to the next.
-    pub sensor_pitch_m: Option<f64>,
 }
 
 impl Profile {
@@ -65,30 +53,63 @@ impl Profile {
     /// From the content of a profile's file. Errors and reports call it `name`.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         about(name.as_ref(), || {
-            let written: v1::Written = toml_file::parse(bytes)?;
-            ensure!(
-                written.asset.len() <= 1,
-                "it has {} assets, and one is inspected at a time; give each its own profile, with its `lf`",
-                written.asset.len()
-            );
-            let (mut reading, mut asset) = (reading(&written)?, AssetData::default());
-            if let Some(own) = written.asset.first() {
-                asset = asset_data(own)?;
-                add_asset(own, &mut reading)?;
-            }
+            let text = toml_file::text(bytes)?;
+            let written: v1::Written = toml_file::parse(&text)?;
+            let common = reading(&written)?;
+            let assets = asset::all(&written.asset, &common)?;
             let file = Fingerprint::of(name.as_ref(), bytes)?;
-            Ok(Self { reading, threshold: written.threshold, asset, file })
+            let reading = asset::reading(&common, &assets);
+            Ok(Self { reading, threshold: written.threshold, assets, common, text, file })
         })
+    }
+
+    /// The profile of one of its assets alone.
+    pub fn only(&self, name: &str) -> Result<Self> {
+        let is_it = |asset: &&AssetData| asset.name.as_deref().map(folded) == Some(folded(name));
+        let asset = self.assets.iter().find(is_it);
+        Ok(self.of(asset.ok_or_else(|| invalid!("{} has no asset {name:?}", self.file.name))?))
+    }
+
+    /// Its asset, if it describes one. Several are an error.
+    pub fn single(&self) -> Result<Option<&AssetData>> {
+        let (name, count) = (&self.file.name, self.assets.len());
+        ensure!(
+            count <= 1,
+            "{name} has {count} ropes, and this takes one at a time; choose it with --asset"
+        );
+        Ok(self.assets.first())
+    }
+
+    pub(crate) fn of(&self, asset: &AssetData) -> Self {
+        let assets = vec![asset.clone()];
+        Self { reading: asset::reading(&self.common, &assets), assets, ..self.clone() }
+    }
+
+    /// Its text with new calibrations for some assets, and all of its comments.
+    pub(crate) fn text_with(&self, calibrations: &[(&AssetData, Calibration)]) -> Result<String> {
+        let mut document: DocumentMut = self.text.parse().map_err(|cause| invalid!("{cause}"))?;
+        let written = document.remove("asset").and_then(|it| it.into_array_of_tables().ok());
+        let mut assets = written.ok_or_else(|| invalid!("it has no [[asset]]"))?;
+        for (asset, Calibration { date, source, simulated, scales }) in calibrations {
+            let mut stored = calibration::Calibration::of(scales, asset.wires);
+            (stored.date, stored.source, stored.simulated) =
+                (date.clone(), source.clone(), *simulated);
+            let own = toml_edit::ser::to_document(&stored).map_err(|cause| invalid!("{cause}"))?;
+            let table =
+                assets.get_mut(asset.number).ok_or_else(|| invalid!("an asset is missing"))?;
+            table.insert("calibration", Item::Table(with_headings(own.into_table())));
+        }
+        document.insert("asset", Item::ArrayOfTables(assets));
+        Ok(document.to_string())
     }
 }
 
-fn parsed<T>(key: &str, text: &Option<String>, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
-    let parse = |text: &String| parse(text).map_err(|cause| invalid!("{key} {text:?}: {cause}"));
-    text.as_ref().map(parse).transpose()
-}
-
-fn length(key: &str, text: &Option<String>) -> Result<Option<f64>> {
-    parsed(key, text, |text| quantity::length(text.trim()))
+/// With each inline table under a heading of its own, which is easier to read.
+fn with_headings(table: Table) -> Table {
+    let headed = |item: Item| {
+        item.into_table().map_or_else(|other| other, |it| Item::Table(with_headings(it)))
+    };
+    table.into_iter().map(|(key, item)| (key, headed(item))).collect()
 }
 
 fn reading(written: &v1::Written) -> Result<Reading> {
@@ -126,49 +147,4 @@ fn reading(written: &v1::Written) -> Result<Reading> {
         },
         ..Reading::default()
     })
-}
-
-fn asset_data(asset: &v1::Asset) -> Result<AssetData> {
-    let of_rope = [
-        ("diameter", asset.diameter.is_some()),
-        ("lay_length", asset.lay_length.is_some()),
-        ("wires", asset.wires.is_some()),
-    ];
-    let of_belt = [
-        ("cords", asset.cords.is_some()),
-        ("cord_pitch", asset.cord_pitch.is_some()),
-        ("sensor_pitch", asset.sensor_pitch.is_some()),
-    ];
-    let (kind, foreign) =
-        if asset.kind == v1::Kind::Rope { ("rope", of_belt) } else { ("belt", of_rope) };
-    for (key, is_given) in foreign {
-        ensure!(!is_given, "a {kind} has no {key}");
-    }
-    ensure!(asset.wires.or(asset.cords) != Some(0), "wires and cords must be above 0");
-    Ok(AssetData {
-        name: asset.name.clone(),
-        loop_length_m: length("loop_length", &asset.loop_length)?,
-        lay_length_m: length("lay_length", &asset.lay_length)?,
-        wires: asset.wires,
-        cords: asset.cords,
-        cord_pitch_m: length("cord_pitch", &asset.cord_pitch)?,
-        sensor_pitch_m: length("sensor_pitch", &asset.sensor_pitch)?,
-    })
-}
-
-fn add_asset(asset: &v1::Asset, reading: &mut Reading) -> Result<()> {
-    ensure!(asset.lf.is_empty() || reading.channels.is_empty(), "give either channels or lf");
-    ensure!(asset.diameter.is_none() || reading.diameter_m.is_none(), "it has diameter twice");
-    reading.channels.extend(asset.lf.iter().cloned());
-    let mut names =
-        Vec::from_iter(reading.channels.iter().chain(&asset.lma).map(|name| name.to_lowercase()));
-    names.sort();
-    if let Some(twice) = names.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(invalid!("lf and lma name the channel {:?} twice", twice[0]));
-    }
-    reading.other_channels.extend(asset.lma.clone());
-    reading.diameter_m = reading.diameter_m.or(length("diameter", &asset.diameter)?);
-    reading.asset =
-        Some(if asset.kind == v1::Kind::Rope { AssetKind::Rope } else { AssetKind::Belt });
-    Ok(())
 }

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::calibration::{Axis, Calibration};
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Written {
@@ -46,6 +48,10 @@ pub(super) struct Asset {
     pub cords: Option<u32>,
     pub cord_pitch: Option<String>,
     pub sensor_pitch: Option<String>,
+    pub first_sensor: Option<String>,
+    #[serde(default)]
+    pub axes: Vec<Axis>,
+    pub calibration: Option<Calibration>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]

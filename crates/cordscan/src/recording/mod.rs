@@ -7,6 +7,7 @@ mod reading;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::io::{Cursor, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use cordscan_inspect::{self as chain, Axis, Block, Blocks, Break, Channel, Layout};
@@ -29,6 +30,8 @@ pub struct Recording {
     rows: Box<dyn chain::Recording + Send + Sync>,
     /// The channels of `rows`, in the order that they are given out in.
     order: Vec<usize>,
+    /// Those that measure metallic area. They come last in `rows`, and are given out only on request.
+    areas: Range<usize>,
     /// Whether the caller chose that order.
     ordered: bool,
     progress: Box<dyn Fn(usize) + Send + Sync>,
@@ -120,6 +123,7 @@ impl Recording {
         Self {
             origin: Origin { path, is_file: false, simulated: false, axis, notes: Vec::new() },
             order: (0..rows.channels().len()).collect(),
+            areas: 0..0,
             rows: Box::new(rows),
             ordered: false,
             progress: Box::new(|_| {}),
@@ -157,7 +161,9 @@ impl Recording {
         let (rows, notes) = FileRows::new(file, reading, again)?;
         let plain = Self::new(path, rows);
         let origin = Origin { is_file, simulated, notes, ..plain.origin };
-        Ok(Self { origin, ordered: !reading.channels.is_empty(), ..plain })
+        let areas = plain.order.len() - reading.area_channels.len()..plain.order.len();
+        let (order, ordered) = ((0..areas.start).collect(), !reading.channels.is_empty());
+        Ok(Self { origin, order, areas, ordered, ..plain })
     }
 
     /// Where it came from, and how it is read.
@@ -193,6 +199,13 @@ impl Recording {
         }
     }
 
+    /// Gives out the channels of metallic area too, after the others or `alone`. Returns how many there are.
+    pub(crate) fn show_areas(&mut self, alone: bool) -> usize {
+        self.order.retain(|at| !alone && !self.areas.contains(at));
+        self.order.extend(self.areas.clone());
+        self.areas.len()
+    }
+
     /// Says that an error is about this recording, unless it is about what was being written.
     pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
         match error.into() {
@@ -204,7 +217,8 @@ impl Recording {
 
 impl chain::Recording for Recording {
     fn layout(&self) -> Layout {
-        self.rows.layout()
+        let layout = self.rows.layout();
+        if self.areas.is_empty() { layout } else { Layout { channels: self.order.len(), ..layout } }
     }
 
     fn channels(&self) -> Vec<Channel> {
@@ -212,15 +226,16 @@ impl chain::Recording for Recording {
     }
 
     fn blocks(&self) -> std::result::Result<Blocks<'_>, chain::Error> {
-        let (mut rows, width) = (0, self.order.len().max(1));
+        let (mut rows, width) = (0, self.order.len().max(self.areas.end).max(1));
         Ok(Box::new(self.rows.blocks()?.map(move |block| {
             let mut block: Block = block?;
-            if !self.order.is_sorted() && block.frames.len().is_multiple_of(width) {
+            rows += block.frames.len() / width;
+            if !self.order.iter().copied().eq(0..width) && block.frames.len().is_multiple_of(width)
+            {
                 let frames = block.frames.chunks_exact(width);
                 block.frames =
                     frames.flat_map(|frame| self.order.iter().map(|&at| frame[at])).collect();
             }
-            rows += block.frames.len() / width;
             (self.progress)(rows);
             Ok(block)
         })))

@@ -22,8 +22,8 @@ pub struct Reading {
     pub position_unit_m: Option<f64>,
     /// The sensors' columns, by name or by number from 1, in the order to take them in.
     pub channels: Vec<String>,
-    /// Columns of numbers that are no local-flaw sensors, by name.
-    pub other_channels: Vec<String>,
+    /// The columns that measure metallic area, which are no local-flaw sensors.
+    pub area_channels: Vec<String>,
     /// What is inspected.
     pub asset: Option<AssetKind>,
     /// A rope's diameter.
@@ -60,7 +60,11 @@ impl Reading {
                 .or(self.position.as_ref().map_or(axis.position_unit_m, |_| other.position_unit_m)),
             position: self.position.or(axis.position),
             channels: if self.channels.is_empty() { other.channels } else { self.channels },
-            other_channels: [self.other_channels, other.other_channels].concat(),
+            area_channels: if self.area_channels.is_empty() {
+                other.area_channels
+            } else {
+                self.area_channels
+            },
             asset: self.asset.or(other.asset),
             diameter_m: self.diameter_m.or(other.diameter_m),
             lift_off_m: self.lift_off_m.or(other.lift_off_m),
@@ -104,7 +108,7 @@ impl Reading {
         );
         Ok(Selection {
             channels: self.channels.clone(),
-            not_channels: self.other_channels.clone(),
+            extra_channels: self.area_channels.clone(),
             time: self.time.clone(),
             position: self.position.clone(),
             position_unit_m: self.position_unit_m,

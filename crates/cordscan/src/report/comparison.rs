@@ -7,6 +7,7 @@ use cordscan_inspect::{Comparison, Status};
 
 use super::details::{self, Details, STYLE};
 use crate::error::Result;
+use crate::records::Runs;
 use crate::records::rounded;
 use crate::table::words;
 use crate::{Compared, Table};
@@ -49,9 +50,9 @@ pub(super) fn render(compared: &Compared) -> Result<String> {
     let peak = peak(comparison.outline.runs.iter().flatten().flatten().flatten());
     let [changes, tables @ .., limits, review] = compared.tables();
     let details = [
-        details::of_run("Base run", base, &comparison.base)?,
-        details::of_run("New run", new, &comparison.new)?,
-        details::of_basis(basis, &comparison.new),
+        details::of_run("Base run", base, &Runs::one(&comparison.base))?,
+        details::of_run("New run", new, &Runs::one(&comparison.new))?,
+        details::of_basis(basis, &Runs::one(&comparison.new)),
     ];
     let page = Page {
         name: format!("{} against {}", new.name(), base.name()),

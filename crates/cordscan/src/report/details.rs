@@ -1,22 +1,22 @@
 //! What every report has: its style, and an account of how it was made.
 
-use cordscan_inspect::{Cause, Detector, Inspection};
+use cordscan_inspect::{Cause, Detector};
 
 use crate::Origin;
 use crate::error::{Result, about};
 use crate::fingerprint::Fingerprint;
 use crate::judge::{Basis, ModelSummary};
 use crate::model::PROGRAM;
-use crate::records::rounded;
+use crate::records::{Runs, rounded};
 
 pub(super) const STYLE: &str = include_str!("../../assets/report.css");
 
 /// Headings and their text.
 pub(super) type Details = Vec<(&'static str, String)>;
 
-pub(super) fn of_run(heading: &'static str, origin: &Origin, run: &Inspection) -> Result<Details> {
-    let period = |&period: &f64| format!("{} {}", rounded(period, 3), origin.unit());
-    let waves = match Vec::from_iter(run.periods.iter().map(period)) {
+pub(super) fn of_run(heading: &'static str, origin: &Origin, runs: &Runs) -> Result<Details> {
+    let period = |&period: &f64| format!("{} {}", period, origin.unit());
+    let waves = match Vec::from_iter(runs.periods().iter().map(period)) {
         none if none.is_empty() => "no periodic wave".to_owned(),
         periods => format!("waves with periods of {}", periods.join(", ")),
     };
@@ -28,15 +28,27 @@ pub(super) fn of_run(heading: &'static str, origin: &Origin, run: &Inspection) -
     Ok(vec![
         (
             heading,
-            format!("{}: {} samples of {} channels", origin.name(), run.rows, run.channels.len()),
+            format!(
+                "{}: {} samples of {} channels",
+                origin.name(),
+                runs.0[0].1.rows,
+                runs.all().map(|run| run.channels.len()).sum::<usize>()
+            ),
         ),
         ("Its SHA-256", sha256),
         ("Read as", origin.notes.join("; ")),
-        ("Taken out", format!("drift, {} spikes, and {waves}", run.spikes)),
+        (
+            "Taken out",
+            format!(
+                "drift, {} spikes, and {waves}",
+                runs.all().map(|run| run.spikes).sum::<usize>()
+            ),
+        ),
     ])
 }
 
-pub(super) fn of_basis(basis: &Basis, run: &Inspection) -> Details {
+pub(super) fn of_basis(basis: &Basis, runs: &Runs) -> Details {
+    let run = runs.0[0].1;
     let mut details = match &basis.model {
         Some(model) => of_model(model, run.threshold),
         None => vec![
@@ -44,12 +56,24 @@ pub(super) fn of_basis(basis: &Basis, run: &Inspection) -> Details {
             ("Detector", format!("the default, with threshold {}", run.threshold)),
         ],
     };
-    if let Err(lack) = run.reference {
+    if let Some(&lack) = runs.all().find_map(|run| run.reference.as_ref().err()) {
         details.push(("Reference", format!("none: {}", Cause::NoReference(lack).advice())));
     }
     if let Some(profile) = &basis.profile {
         details
             .extend([("Profile", profile.name.clone()), ("Its SHA-256", profile.sha256.clone())]);
+    }
+    for (asset, run) in basis.assets.iter().zip(runs.all()) {
+        let name = asset.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let seen = run.lift_off_m.map(|it| {
+            format!(". This run's breaks show a lift-off of {} mm", rounded(1e3 * it, 3))
+        });
+        details.extend(
+            asset
+                .calibration
+                .iter()
+                .map(|it| ("Calibration", format!("{name}{it}{}", seen.as_deref().unwrap_or("")))),
+        );
     }
     if let Some(rules) = &basis.rules {
         details.extend([("Rules", rules.name.clone()), ("Their SHA-256", rules.sha256.clone())]);

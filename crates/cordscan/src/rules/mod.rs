@@ -44,7 +44,7 @@ impl Rules {
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         let path = name.as_ref();
         about(path, || {
-            let written: v1::Written = toml_file::parse(bytes)?;
+            let written: v1::Written = toml_file::parse(&toml_file::text(bytes)?)?;
             ensure!(!written.rule.is_empty(), "it has no [[rule]]");
             Ok(Self { path: path.to_owned(), file: Fingerprint::of(path, bytes)?, written })
         })

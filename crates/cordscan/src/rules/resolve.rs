@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use cordscan_inspect::{NOT_A_DEFECT, Quantity, Rule};
+use cordscan_inspect::{AssetKind, NOT_A_DEFECT, Quantity, Rule};
 use cordscan_io::folded;
 
 use super::v1::{Comparison, Kind, Limit, Written, WrittenRule};
@@ -19,12 +19,16 @@ pub(crate) struct Named {
     pub unit: (String, f64),
 }
 
-/// What is known of a rope.
-#[derive(Clone, Copy)]
+/// What is known of an asset.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Known {
     pub diameter_m: Option<f64>,
     pub lay_length_m: Option<f64>,
     pub wires: Option<u32>,
+    pub cords: Option<u32>,
+    pub kind: Option<AssetKind>,
+    /// Whether a calibration counts its wires or cords.
+    pub is_counted: bool,
 }
 
 impl Known {
@@ -63,6 +67,7 @@ impl Written {
                 given.lay_length_m,
             )?,
             wires: self.wires.or(given.wires),
+            ..given
         })
     }
 
@@ -71,12 +76,14 @@ impl Written {
         &self,
         written: &WrittenRule,
         classes: &[String],
-        rope: Known,
+        asset: Known,
     ) -> Result<Named> {
         ensure!(
             written.class.is_none() || written.quantity == Kind::Findings,
             "only the quantity \"findings\" takes a class"
         );
+        let of_cords = matches!(written.quantity, Kind::BrokenCords | Kind::BrokenCordShare);
+        ensure!(!of_cords || asset.kind != Some(AssetKind::Rope), "a rope has no cords");
         let percent = |text: &str| {
             text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok())
         };
@@ -90,22 +97,42 @@ impl Written {
                 (Quantity::Findings(class), limit, (unit, 1.0))
             }
             (Kind::BrokenWires, &Limit::Count(limit)) => {
-                (self.weights(classes, 1.0)?, limit, ("estimated broken wires".into(), 1.0))
+                (self.wires(classes, 1.0, asset)?, limit, ("estimated broken wires".into(), 1.0))
             }
-            (Kind::Findings | Kind::BrokenWires, _) => {
+            (Kind::BrokenCords, &Limit::Count(limit)) => {
+                (Quantity::Broken(1.0), limit, ("estimated broken cords".into(), 1.0))
+            }
+            (Kind::Findings | Kind::BrokenWires | Kind::BrokenCords, _) => {
                 return Err(invalid!("its limit must be a number, without quotes"));
             }
             (Kind::BrokenWireShare, Limit::WithUnit(text)) if let Some(limit) = percent(text) => {
-                let all = rope.wires.filter(|&all| all > 0).ok_or_else(|| {
+                let all = asset.wires.filter(|&all| all > 0).ok_or_else(|| {
                     invalid!("it needs the rope's number of wires, as `wires` at the top or in the profile")
                 })?;
                 (
-                    self.weights(classes, all.into())?,
+                    self.wires(classes, all.into(), asset)?,
                     limit / 100.0,
                     ("% of the wires, estimated".into(), 100.0),
                 )
             }
-            (Kind::BrokenWireShare, _) => return Err(invalid!("write its limit like \"5%\"")),
+            (Kind::BrokenCordShare, Limit::WithUnit(text)) if let Some(limit) = percent(text) => {
+                let all = asset.cords.ok_or_else(|| {
+                    invalid!("it needs the belt's number of cords, as `cords` in the profile")
+                })?;
+                (
+                    Quantity::Broken(all.into()),
+                    limit / 100.0,
+                    ("% of the cords, estimated".into(), 100.0),
+                )
+            }
+            (Kind::AreaLoss, Limit::WithUnit(text)) if let Some(limit) = percent(text) => (
+                Quantity::AreaLoss(asset.wires.or(asset.cords)),
+                limit / 100.0,
+                ("% of the metallic area".into(), 100.0),
+            ),
+            (Kind::BrokenWireShare | Kind::BrokenCordShare | Kind::AreaLoss, _) => {
+                return Err(invalid!("write its limit like \"5%\""));
+            }
             (Kind::SpliceElongation, Limit::WithUnit(text)) => match percent(text) {
                 Some(limit) => {
                     (Quantity::RelativeElongation, limit / 100.0, ("% elongation".into(), 100.0))
@@ -119,8 +146,8 @@ impl Written {
             }
         };
         let window_m = match &written.window {
-            Some(window) => rope.window(window)?,
-            None if written.quantity == Kind::SpliceElongation => 0.0,
+            Some(window) => asset.window(window)?,
+            None if matches!(written.quantity, Kind::SpliceElongation | Kind::AreaLoss) => 0.0,
             None => {
                 return Err(invalid!(
                     "it needs a window, such as \"10m\", \"6 diameters\" or \"1 lay length\""
@@ -137,8 +164,16 @@ impl Written {
         Ok(Named { name: written.name.clone(), citation: written.citation.clone(), rule, unit })
     }
 
-    /// Each class's wires, over `all`. A class that isn't listed must start with their number.
-    fn weights(&self, classes: &[String], all: f64) -> Result<Quantity> {
+    /// Broken wires over `all`: those that a calibration counts, or else each class's. A class that isn't
+    /// listed must start with their number.
+    fn wires(&self, classes: &[String], all: f64, asset: Known) -> Result<Quantity> {
+        if asset.is_counted {
+            ensure!(
+                asset.kind != Some(AssetKind::Belt),
+                "a belt's calibration counts broken_cords, not wires"
+            );
+            return Ok(Quantity::Broken(all));
+        }
         let listed = self
             .wires_by_class
             .iter()

@@ -35,6 +35,9 @@ pub(super) enum Kind {
     Findings,
     BrokenWires,
     BrokenWireShare,
+    BrokenCords,
+    BrokenCordShare,
+    AreaLoss,
     SpliceElongation,
 }
 

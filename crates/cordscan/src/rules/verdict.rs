@@ -12,6 +12,8 @@ use crate::table::{Table, words};
 pub struct Verdict {
     /// The rule's.
     pub name: String,
+    /// The name of the rope or belt that was judged, if the profile gives one.
+    pub asset: Option<String>,
     /// The outcome.
     pub status: Standing,
     /// `None` for a limit of 0.
@@ -54,6 +56,7 @@ pub struct ReviewRecord {
 impl Verdict {
     pub(crate) fn new(
         Named { name, citation, rule, unit: (unit, scale) }: &Named,
+        asset: Option<&str>,
         verdict: &chain::Verdict,
     ) -> Self {
         let metres = |x: f64| to_decimals(x, 3);
@@ -66,6 +69,7 @@ impl Verdict {
         let is_bounded = verdict.review.iter().all(|it| it.cause == chain::Cause::MayReach);
         Self {
             name: name.clone(),
+            asset: asset.map(String::from),
             status: verdict.standing,
             percent_of_limit: (rule.limit > 0.0)
                 .then(|| rounded(100.0 * verdict.value / rule.limit, 6)),
@@ -90,7 +94,7 @@ impl Verdict {
     pub(crate) fn table(verdicts: &[Self]) -> Table {
         let head =
             ["rule", "outcome", "of the limit", "worst window", "at most", "limit", "source"];
-        Table::new("Limits", &head, verdicts.iter().map(Self::row))
+        Table::new("Limits", &head, verdicts.iter().map(|it| it.row(verdicts)))
     }
 
     /// Each reason for review once for each rule, with its first places.
@@ -104,13 +108,21 @@ impl Verdict {
                     same.iter().take(3).map(|it| format!("{:.2} – {:.2} m", it.start_m, it.end_m));
                 let more = (same.len() > 3).then(|| format!("{} more", same.len() - 3));
                 let places = Vec::from_iter(first.chain(more)).join(", ");
-                rows.push(vec![verdict.name.clone(), places, same[0].advice.to_owned()]);
+                rows.push(vec![verdict.title(verdicts), places, same[0].advice.to_owned()]);
             }
         }
         Table::new("To review", &["rule", "where", "why"], rows.into_iter())
     }
 
-    fn row(&self) -> Vec<String> {
+    /// Its name and, among those of several ropes, its rope's.
+    fn title(&self, all: &[Self]) -> String {
+        match self.asset.as_ref().filter(|_| all.iter().any(|other| other.asset != self.asset)) {
+            Some(asset) => format!("{asset}: {}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    fn row(&self, all: &[Self]) -> Vec<String> {
         let window = (self.window_m > 0.0).then(|| format!(" in {} m", rounded(self.window_m, 4)));
         let worst = |(a, b): (f64, f64)| match (rounded(self.value, 3), a == b) {
             (value, true) => format!("{value} at {a:.2} m"),
@@ -120,7 +132,7 @@ impl Verdict {
         let counted = self.start_m.is_some() || self.needs_review.is_empty();
         let percent = self.percent_of_limit.filter(|_| counted);
         vec![
-            self.name.clone(),
+            self.title(all),
             words(self.status.name()),
             percent.map(|percent| format!("{}%", percent.floor())).unwrap_or_default(),
             self.start_m.zip(self.end_m).map(worst).unwrap_or_default(),

@@ -53,6 +53,9 @@ pub(crate) struct Event<'a> {
     pub surroundings: Vec<&'a [f64]>,
     /// Where it lies in those.
     pub inside: std::ops::Range<usize>,
+    /// From one sample to the next, and 1 if the coordinates rise or else −1.
+    pub step: f64,
+    pub direction: f64,
 }
 
 /// Finds the events in tile after tile, and keeps the samples that they need.
@@ -113,7 +116,8 @@ impl EventDetector {
                 self.history.place(detected.samples.clone()),
                 self.grouper.is_wide(&detected.channels),
             );
-            Event { detected, place, wide, surroundings, inside }
+            let (step, direction) = self.history.step_and_direction();
+            Event { detected, place, wide, surroundings, inside, step, direction }
         };
         self.waiting.drain(..count).map(in_context).collect()
     }

@@ -39,6 +39,10 @@ impl SampleHistory {
         self.channels.iter_mut().chain([&mut self.axis.rows, &mut self.axis.coordinates])
     }
 
+    pub fn step_and_direction(&self) -> (f64, f64) {
+        (self.axis.step, self.axis.direction)
+    }
+
     pub fn place(&self, samples: Range<usize>) -> Place {
         self.axis.of(self.held(samples, 0))
     }

@@ -10,6 +10,7 @@ mod positions;
 mod resample;
 mod sampling;
 mod trace;
+mod turns;
 mod waves;
 
 pub(crate) use self::condition::{ConditionedTile, Conditioner};
@@ -18,4 +19,5 @@ pub(crate) use self::detect::{
     shows_splices,
 };
 pub use self::trace::Trace;
+pub(crate) use self::turns::Turns;
 pub(crate) use self::waves::{LocalWave, total_amplitude};

@@ -50,6 +50,8 @@ pub(super) struct GainCalibration {
     unchanged: usize,
     /// The new run's noise against the base run's.
     pub noise_ratio: f64,
+    /// The factor of the gain that nothing vouches for. It may as well be growth.
+    in_doubt: f64,
 }
 
 impl GainCalibration {
@@ -69,6 +71,7 @@ impl GainCalibration {
                 scatter: ASSUMED_SCATTER,
                 unchanged: 0,
                 noise_ratio: usual,
+                in_doubt: 1.0,
             };
         }
         // Channels may have drifted apart. Whichever account of that repeats best is taken.
@@ -95,12 +98,16 @@ impl GainCalibration {
         let by_splices = (!splices.is_empty()).then(|| -median(&mut by_splices));
         let most = by_splices.or(strand_gain).unwrap_or(self.noise_ratio);
         self.gains.iter_mut().for_each(|gain| *gain *= (SAME_GAIN * most / own).min(1.0));
+        // A gain raises the noise as much as the findings. Interference raises it by anything.
+        let is_vouched_for = by_splices.or(strand_gain).is_some() || most <= SAME_GAIN * own;
+        self.in_doubt = if is_vouched_for { 1.0 } else { own.max(1.0) };
         self
     }
 
     /// With these gains, but for a common factor.
     fn fitted(pairs: &[&Sizes], gains: Vec<f64>) -> Self {
-        let mut fitted = Self { gains, scatter: 0.0, unchanged: 0, noise_ratio: 1.0 };
+        let mut fitted =
+            Self { gains, scatter: 0.0, unchanged: 0, noise_ratio: 1.0, in_doubt: 1.0 };
         let logs: Vec<f64> = pairs.iter().map(|sizes| fitted.growth(sizes).ln()).collect();
         let centre = lowest_cluster(&logs);
         let members = logs.iter().zip(pairs).filter(|(log, _)| **log < centre + CLUSTER);
@@ -157,7 +164,7 @@ impl GainCalibration {
         let deviation = self.scatter.hypot(sizes.noise());
         if growth >= LEAST_GROWTH && growth.ln() >= DEVIATIONS * deviation {
             Status::Grown
-        } else if growth >= MUCH_GROWTH {
+        } else if growth * self.in_doubt >= MUCH_GROWTH {
             Status::NotAssessed
         } else {
             Status::Unchanged
@@ -171,4 +178,23 @@ fn lowest_cluster(logs: &[f64]) -> f64 {
     sorted.sort_by(f64::total_cmp);
     let step = |centre: f64, _| sorted[sorted.partition_point(|&log| log < centre + CLUSTER) / 2];
     (0..3).fold(sorted[sorted.len().div_ceil(8).min(sorted.len() - 1)], step)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_that_is_noisier_and_larger_is_unchanged_only_if_something_shows_its_gain() {
+        let doubled = Sizes { channels: vec![0], energies: [vec![1.0], vec![4.0]], snr: [50.0; 2] };
+        let status = |strand_gain| {
+            let gains =
+                GainCalibration::new(&[&doubled; 8], [&[1.0], &[3.0]]).bounded_by(&[], strand_gain);
+            gains.judge(gains.growth(&doubled), &doubled)
+        };
+        assert_eq!(
+            [None, Some(2.0), Some(1.0)].map(status),
+            [Status::NotAssessed, Status::Unchanged, Status::Grown]
+        );
+    }
 }

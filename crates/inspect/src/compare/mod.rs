@@ -25,7 +25,7 @@ use self::map::{BASE, NEW};
 pub use self::result::{Change, Comparison, Outline, Remark, Sighting, Status};
 use self::run::Run;
 use self::signals::Signals;
-use crate::{Error, Inspector, Model, Offset, Recording};
+use crate::{Calibration, Error, Inspector, Model, Offset, Recording};
 
 /// How to compare two runs.
 ///
@@ -70,6 +70,17 @@ impl Compare {
         new: &dyn Recording,
         model: Option<&Model>,
     ) -> Result<Comparison, Error> {
+        self.run_calibrated(base, new, model, None)
+    }
+
+    /// The same, and with a calibration it counts each run's broken wires or cords.
+    pub fn run_calibrated(
+        &self,
+        base: &dyn Recording,
+        new: &dyn Recording,
+        model: Option<&Model>,
+        calibration: Option<&Calibration>,
+    ) -> Result<Comparison, Error> {
         let (recordings, [layout, other]) = ([base, new], [base.layout(), new.layout()]);
         if (layout.channels, layout.axis.unit()) != (other.channels, other.axis.unit()) {
             let describe = |it: crate::Layout| {
@@ -83,7 +94,10 @@ impl Compare {
         let about =
             |index: usize| move |error| Error::InRecording { index, source: Box::new(error) };
         let inspect = |run: &dyn Recording| {
-            Inspector::new(run.layout(), model)?.with_threshold(self.threshold)?.read(run)
+            Inspector::new(run.layout(), model)?
+                .with_calibration(calibration)?
+                .with_threshold(self.threshold)?
+                .read(run)
         };
         let inspections = [inspect(base).map_err(about(BASE))?, inspect(new).map_err(about(NEW))?];
         let runs = inspections.each_ref().map(|inspection| Run::new(inspection, layout.channels));

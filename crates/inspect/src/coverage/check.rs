@@ -2,11 +2,12 @@
 
 use cordscan_signal::condition::same_period;
 use cordscan_signal::detect::SUPPORT;
-use cordscan_signal::median;
+use cordscan_signal::{median, quantile};
 
 use super::cells::Cell;
-use super::stretches::{HEIGHT_PER_COEFFICIENT, Reason};
+use super::stretches::Reason;
 use crate::chain::{LocalWave, total_amplitude};
+use crate::reference::HEIGHT_PER_COEFFICIENT;
 use crate::{ClassSize, Reference, SteadyWave};
 
 /// A defect shows for sure, as a finding or an indication, at this share of the threshold. Noise can
@@ -32,7 +33,12 @@ pub(super) struct Checked {
 }
 
 /// `smallest` is each channel's least amplitude that reaches the threshold.
-pub(super) fn check(cell: &Cell, reference: &Reference, smallest: &[Option<f32>]) -> Checked {
+pub(super) fn check(
+    cell: &Cell,
+    reference: &Reference,
+    is_belt: bool,
+    smallest: &[Option<f32>],
+) -> Checked {
     let (waves, scale) = (cell.waves(), reference.scale);
     let live = || (0..cell.channels()).filter(|&channel| smallest[channel].is_some());
     // A channel's noise against the reference's.
@@ -49,7 +55,7 @@ pub(super) fn check(cell: &Cell, reference: &Reference, smallest: &[Option<f32>]
     };
     // A belt has no strand wave, so there a wave that is in phase is hum.
     let (gain, mut weak) = match &reference.wave {
-        Some(wave) if !wave.in_phase || reference.splice.is_none() => weak_channels(
+        Some(wave) if !wave.in_phase || !is_belt => weak_channels(
             &wave_gains(wave, &waves, live()),
             least_gain(1).min(0.7 * wave.least_share),
         ),
@@ -150,11 +156,7 @@ fn wave_gains(
 /// A wave that may be hum can rise and fall as a whole. It shows only the channels that have lost it
 /// while a quarter of them haven't.
 fn without_hum(hum: &SteadyWave, gains: &[(usize, f64)]) -> Vec<usize> {
-    let upper = |of: &dyn Fn(&(usize, f64)) -> f64| {
-        let mut sorted = Vec::from_iter(gains.iter().map(of));
-        sorted.sort_by(f64::total_cmp);
-        sorted.get(3 * sorted.len() / 4).copied().unwrap_or(0.0)
-    };
+    let upper = |of: &dyn Fn(&(usize, f64)) -> f64| quantile(gains.iter().map(of), 0.75);
     let amplitude = |&(channel, gain): &(usize, f64)| gain * hum.amplitudes[channel];
     let (gain, height) = (upper(&|it| it.1), upper(&amplitude));
     let is_lost = |it: &&(usize, f64)| {

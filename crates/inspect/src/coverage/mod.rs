@@ -22,7 +22,7 @@ use self::roughness::Roughness;
 pub use self::stretches::{Judged, NotAssessed, Reason};
 use crate::chain::ConditionedTile;
 use crate::place::span;
-use crate::{Place, Reference};
+use crate::{AssetKind, Place, Reference};
 
 /// A judged stretch ends where the smallest defect changes by this factor.
 const SAME_SMALLEST: f64 = 1.4;
@@ -32,8 +32,9 @@ const SPARE_SCALES: u8 = 2;
 const FLANK: usize = 2 * cells::CELL;
 
 /// Takes tile after tile.
-pub(crate) struct Coverage<'a> {
-    reference: Option<&'a Reference>,
+pub(crate) struct Coverage {
+    reference: Option<Reference>,
+    is_belt: bool,
     scale: u8,
     threshold: f64,
     faults: FaultLog,
@@ -56,11 +57,18 @@ pub(crate) struct Rest {
     pub rough: Vec<(NotAssessed, [f64; 2])>,
 }
 
-impl<'a> Coverage<'a> {
+impl Coverage {
     /// `scale` is that of the smallest defects.
-    pub fn new(reference: Option<&'a Reference>, scale: u8, threshold: f64) -> Self {
+    pub fn new(
+        reference: Option<Reference>,
+        asset: Option<AssetKind>,
+        scale: u8,
+        threshold: f64,
+    ) -> Self {
         let (faults, failed, roughness) = Default::default();
         Self {
+            is_belt: asset == Some(AssetKind::Belt)
+                || reference.as_ref().is_some_and(|it| it.splice.is_some()),
             reference,
             scale,
             threshold,
@@ -148,7 +156,7 @@ impl<'a> Coverage<'a> {
         let smallest = Vec::from_iter((0..cell.channels()).map(noise));
 
         let mut checked = Checked { failures: Vec::new(), gain: 1.0 };
-        match self.reference {
+        match &self.reference {
             _ if is_short => {
                 let live = (0..cell.channels())
                     .filter(|&at| cell.tile.conditioned.channels()[at].noise > 0.0);
@@ -156,7 +164,7 @@ impl<'a> Coverage<'a> {
                     Some((Reason::TooShort, Vec::from_iter(live))).filter(|it| !it.1.is_empty()),
                 );
             }
-            Some(reference) => checked = check(cell, reference, &smallest),
+            Some(reference) => checked = check(cell, reference, self.is_belt, &smallest),
             None => {}
         }
         let is_rough = checked.failures.iter().any(|(reason, _)| *reason == Reason::Rough);

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use cordscan_signal::detect::white_gain;
+use cordscan_signal::quantile;
 
 use super::cells::Cell;
 use super::check::{ROUGH, is_coherent};
-use super::stretches::HEIGHT_PER_COEFFICIENT;
 use crate::Place;
+use crate::reference::HEIGHT_PER_COEFFICIENT;
 
 /// The scales at which dense damage shows, and shaking doesn't yet.
 const SCALES: [u8; 3] = [1, 2, 3];
@@ -52,9 +53,7 @@ impl Roughness {
 /// For each cell, whether it is far rougher than the quietest.
 pub(super) fn rough(cells: &[Roughness]) -> impl Iterator<Item = bool> {
     let quiet: [f32; SCALES.len()] = std::array::from_fn(|scale| {
-        let mut levels = Vec::from_iter(cells.iter().map(|cell| cell.levels[scale].0));
-        levels.sort_by(f32::total_cmp);
-        levels.get((QUIETEST * levels.len() as f64) as usize).map_or(1.0, |level| level.max(1.0))
+        (quantile(cells.iter().map(|cell| cell.levels[scale].0.into()), QUIETEST) as f32).max(1.0)
     });
     let is_rough = move |(&(level, shared), quiet): (&(f32, bool), f32)| {
         shared && level > ROUGH as f32 * quiet

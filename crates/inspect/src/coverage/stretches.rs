@@ -5,9 +5,6 @@ use serde::Serialize;
 
 use crate::Place;
 
-/// A pulse is about this many times as high as its coefficient, at the scale that suits it.
-pub(super) const HEIGHT_PER_COEFFICIENT: f64 = 3.0;
-
 /// A stretch, and the smallest defect that would have shown in it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Judged {
@@ -109,15 +106,15 @@ impl Reason {
                 "the noise would hide a defect; find the interference, and record again"
             }
             Self::Weak => {
-                "the signal is weaker than in training; check the gain, magnet, lift-off and cables"
+                "the signal is weaker than the reference's; check the gain, magnet, lift-off and cables"
             }
             Self::UnknownWave => {
-                "a steady wave is larger than in training; look for evenly spaced damage, or hum"
+                "a steady wave is larger than the reference's; look for evenly spaced damage, or hum"
             }
             Self::Rough => "the damage is too dense to count; look here",
             Self::TooCoarse => "the samples are too far apart; take at least four in each lift-off",
             Self::OtherSetup => {
-                "the channels' names, lift-off or diameter aren't the model's; train for this setup"
+                "the channels' names, lift-off or diameter aren't the reference's; train or calibrate for this setup"
             }
         }
     }

@@ -5,7 +5,7 @@ use super::splices::{has_splice_shape, names_a_splice};
 use crate::chain::Event;
 use crate::measure;
 use crate::place::span;
-use crate::{Class, DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
+use crate::{DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
 
 /// What a recording's events are described with.
 pub(super) struct Describer<'a> {
@@ -23,9 +23,9 @@ pub(super) struct Describer<'a> {
 
 impl Describer<'_> {
     /// `gain` is the signal's strength against the reference's.
-    pub fn finding(&self, event: Event, gain: f64) -> Result<Finding, Error> {
+    pub fn finding(&self, event: &Event, gain: f64) -> Result<Finding, Error> {
         let signal = measure::clean(
-            &event,
+            event,
             self.gains.as_deref().unwrap_or_default(),
             self.settings.denoiser,
         )?;
@@ -37,7 +37,7 @@ impl Describer<'_> {
 
         let reference = self.model.and_then(|model| model.reference.as_ref());
         let shaped = !reference.is_some_and(Reference::has_strand_wave)
-            && has_splice_shape(&event, &signal, &self.layout, self.step);
+            && has_splice_shape(event, &signal, &self.layout, self.step);
         let classes = self.model.map_or(&[][..], Model::classes);
         let knows_splices = classes.iter().any(|class| names_a_splice(class));
         let splice = match &class {
@@ -47,13 +47,14 @@ impl Describer<'_> {
             }
             _ => shaped,
         };
-        let sizes = self.scale.and_then(|scale| measure::sizes(&event, scale));
+        let sizes = self.scale.and_then(|scale| measure::sizes(event, scale));
         let lone_pulse =
-            self.scale.filter(|_| event.wide).map(|scale| measure::lone_pulse(&event, scale));
+            self.scale.filter(|_| event.wide).map(|scale| measure::lone_pulse(event, scale));
+        let is_cut_off = event.inside.start == 0 || event.inside.end == event.surroundings[0].len();
         let mut finding = Finding {
             lone_pulse: lone_pulse.unwrap_or(0.0),
-            place: event.place,
-            channels: event.detected.channels,
+            place: event.place.clone(),
+            channels: event.detected.channels.clone(),
             amplitude: signal.amplitude,
             snr: event.detected.snr,
             size: sizes.iter().flatten().sum::<f64>() / gain,
@@ -62,6 +63,10 @@ impl Describer<'_> {
             class,
             splice,
             after_splice: None,
+            measurement: None,
+            area_loss: None,
+            passes: 1,
+            is_cut_off,
             features,
             waveform: signal.outline(),
             dimensions,
@@ -101,21 +106,5 @@ pub(super) fn distributed(
     NotAssessed { place, channels, .. }: &NotAssessed,
     [amplitude, snr]: [f64; 2],
 ) -> Finding {
-    Finding {
-        place: place.clone(),
-        channels: channels.clone(),
-        amplitude,
-        snr,
-        size: 0.0,
-        unbounded: true,
-        sound_splice: false,
-        class: Some(Class { nearest: DISTRIBUTED.to_owned(), familiar: true }),
-        splice: false,
-        after_splice: None,
-        features: Vec::new(),
-        waveform: Vec::new(),
-        dimensions: [0.0; 4],
-        channel_sizes: Vec::new(),
-        lone_pulse: 0.0,
-    }
+    Finding { amplitude, snr, ..Finding::stretch(place.clone(), channels.clone(), DISTRIBUTED) }
 }

@@ -1,8 +1,9 @@
 //! One finding.
 
+use cordscan_leakage::LiftOff;
 use serde::Serialize;
 
-use crate::{Class, Dimensions, Place};
+use crate::{BreakScale, Class, Dimensions, Measurement, Place};
 
 /// One event.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,8 +19,8 @@ pub struct Finding {
     /// The area under its signal in all channels together, which adds up over the defects in it. It is
     /// at the reference's gain, and 0 without one.
     pub size: f64,
-    /// Whether the reference can't bound what it holds: it is longer than any one defect, it is a splice
-    /// unlike the reference's, or the recording ends within it.
+    /// Whether the reference can't bound what it holds: it is longer than any one defect or fits no
+    /// breaks, it is a splice unlike the reference's, or the recording ends within it.
     pub unbounded: bool,
     /// Whether it is a splice that reads as the reference's do.
     pub sound_splice: bool,
@@ -30,6 +31,12 @@ pub struct Finding {
     pub splice: bool,
     /// Where it is from the last splice before it, unless it is one.
     pub after_splice: Option<AfterSplice>,
+    /// Its broken wires or cords; `None` without a calibration.
+    pub measurement: Option<Measurement>,
+    /// For a loss of metallic area, the greatest in it, in percent.
+    pub area_loss: Option<f64>,
+    /// The passes of the recording that showed it.
+    pub passes: usize,
     /// Its values of the model's [`FeatureSet`](crate::FeatureSet), or of the default one.
     pub features: Vec<f64>,
     /// Its strongest channel, cleaned: the lowest and the highest value of up to 64 equal parts.
@@ -42,6 +49,9 @@ pub struct Finding {
     /// For one that reaches across the belt, its [lone pulse](crate::measure::lone_pulse).
     #[serde(skip)]
     pub(crate) lone_pulse: f64,
+    /// Whether the recording ends within it.
+    #[serde(skip)]
+    pub(crate) is_cut_off: bool,
 }
 
 /// Something that came just short of the threshold.
@@ -56,6 +66,40 @@ pub struct Indication {
 }
 
 impl Finding {
+    /// A stretch of some class that is no single event, and that nothing bounds.
+    pub(crate) fn stretch(place: Place, channels: Vec<usize>, class: &str) -> Self {
+        Self {
+            place,
+            channels,
+            amplitude: 0.0,
+            snr: 0.0,
+            size: 0.0,
+            unbounded: true,
+            sound_splice: false,
+            class: Some(Class { nearest: class.to_owned(), familiar: true }),
+            splice: false,
+            after_splice: None,
+            measurement: None,
+            area_loss: None,
+            passes: 1,
+            features: Vec::new(),
+            waveform: Vec::new(),
+            dimensions: [0.0; 4],
+            channel_sizes: Vec::new(),
+            lone_pulse: 0.0,
+            is_cut_off: false,
+        }
+    }
+
+    /// Counts its wires or cords, and lets that say whether it is bounded.
+    pub(crate) fn count(&mut self, scale: &BreakScale, lift_off: &LiftOff, magnet: f64) {
+        let Some(measurement) = &mut self.measurement else { return };
+        measurement.count(scale, lift_off, magnet);
+        self.sound_splice = measurement.is_sound_splice(scale);
+        self.unbounded =
+            self.is_cut_off || !measurement.is_bounded() || self.splice != self.sound_splice;
+    }
+
     /// The logarithms of its length and of one wave's.
     pub(crate) fn lengths(&self) -> [f64; 2] {
         [self.dimensions[1], self.dimensions[3]]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::findings::{Finding, Indication};
 use super::splices::{Splice, register};
-use crate::{Break, Channel, ClassSize, Judged, NotAssessed, Place, Reason, Trace};
+use crate::{AreaTrace, Break, Channel, ClassSize, Judged, NotAssessed, Place, Reason, Trace};
 
 /// What was found in a recording, or in the part of it that has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,6 +21,12 @@ pub struct Inspection {
     pub dismissed: Vec<Finding>,
     /// Stretches of damage too dense to tell single defects apart. Each is also not assessed, as rough.
     pub distributed: Vec<Finding>,
+    /// Stretches that have lost metallic area.
+    pub losses: Vec<Finding>,
+    /// The metallic area along the run, if a channel measures it.
+    pub area: Option<AreaTrace>,
+    /// The lift-off that the breaks show, if they were counted.
+    pub lift_off_m: Option<f64>,
     /// What came just short of the threshold.
     pub indications: Vec<Indication>,
     /// The smallest defect that would have shown, stretch by stretch. What wasn't assessed overrides it.
@@ -50,10 +56,12 @@ pub struct Inspection {
 /// Why nothing says how large a defect reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Lack {
-    /// There is no model.
+    /// There is neither a model nor a calibration.
     NoModel,
     /// The model was trained before models had a reference.
     OldModel,
+    /// Wires or cords are to be counted, and there is no calibration.
+    NoCalibration,
 }
 
 impl Default for Inspection {
@@ -65,6 +73,9 @@ impl Default for Inspection {
             findings: Vec::new(),
             dismissed: Vec::new(),
             distributed: Vec::new(),
+            losses: Vec::new(),
+            area: None,
+            lift_off_m: None,
             indications: Vec::new(),
             coverage: Vec::new(),
             reference: Err(Lack::NoModel),
@@ -87,6 +98,24 @@ impl Inspection {
         register(&self.findings)
     }
 
+    /// The findings in order, then any stretches of distributed damage, then any losses of area.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.distributed).chain(&self.losses)
+    }
+
+    /// For a part of a recording that starts at some row.
+    pub(crate) fn start_at(&mut self, row: usize) {
+        let findings =
+            self.findings.iter_mut().chain(&mut self.dismissed).chain(&mut self.distributed);
+        let places = (findings.map(|it| &mut it.place))
+            .chain(self.indications.iter_mut().map(|it| &mut it.place))
+            .chain(self.coverage.iter_mut().map(|it| &mut it.place))
+            .chain(self.not_assessed.iter_mut().map(|it| &mut it.place))
+            .chain(&mut self.covered);
+        places.for_each(|place| place.rows = place.rows.start + row..place.rows.end + row);
+        self.trace.iter_mut().flat_map(|it| &mut it.rows).for_each(|own| *own += row as f64);
+    }
+
     /// Adds what a later part of the recording gave.
     pub fn extend(&mut self, later: Self) {
         self.rows += later.rows;
@@ -97,6 +126,7 @@ impl Inspection {
         self.indications.extend(later.indications);
         self.coverage.extend(later.coverage);
         self.trace.extend(later.trace);
+        self.lift_off_m = later.lift_off_m.or(self.lift_off_m);
         self.proven |= later.proven;
         self.falling |= later.falling;
         if let Some(place) = later.covered {

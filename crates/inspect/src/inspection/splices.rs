@@ -64,7 +64,7 @@ pub(super) fn has_splice_shape(
 }
 
 /// Whether a class is one of splices.
-pub(crate) fn names_a_splice(class: &str) -> bool {
+pub fn names_a_splice(class: &str) -> bool {
     class.to_lowercase().contains("splice")
 }
 
@@ -76,6 +76,7 @@ impl SpliceCount {
     pub fn place(&mut self, finding: &mut Finding) {
         let at = middle(&finding.place.along);
         if finding.splice {
+            finding.after_splice = None;
             self.0 = Some((self.0.map_or(1, |(number, _)| number + 1), at));
         } else {
             finding.after_splice =

@@ -5,12 +5,10 @@
 //! drift and shaking are gone.
 
 use cordscan_signal::detect::band;
-use cordscan_signal::median;
+use cordscan_signal::{NORMAL_MEDIAN, median};
 
 use crate::chain::Event;
 
-/// The median of |x| for a standard normal x.
-const NORMAL_MEDIAN: f64 = 0.6745;
 /// A channel has a part in an event if it reaches this many deviations, which its noise seldom does.
 const TAKES_PART: f64 = 3.5;
 /// A step may read this many times as high in one channel, which has one more of its cords under it.

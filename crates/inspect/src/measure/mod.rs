@@ -1,12 +1,24 @@
-//! Measures an event: its amplitude, its dimensions, and the features that it is classified by.
+//! Measures an event: its amplitude, its dimensions and its features and, with a calibration, its broken
+//! wires or cords. The metallic area is measured here too.
 
+mod area;
+mod count;
+mod excerpt;
 mod features;
+mod gains;
+mod gauge;
 mod leakage;
 mod signal;
 
 use cordscan_signal::{Denoiser, WaveletPacket};
 
+pub use self::area::AreaTrace;
+pub(crate) use self::area::{AreaCell, AreaLog, cell_noise};
+pub use self::count::{Broken, Measurement};
+pub(crate) use self::excerpt::{Excerpt, OWN_REACH};
 pub use self::features::{FeatureSet, describe_window};
+pub(crate) use self::gains::{is_uneven, pattern};
+pub(crate) use self::gauge::Gauge;
 pub(crate) use self::leakage::{lone_pulse, sizes};
 pub use self::signal::Dimensions;
 pub(crate) use self::signal::EventSignal;

@@ -1,7 +1,8 @@
 //! What each finding adds to a window: an estimate, and the most that it may.
 //!
 //! The estimate goes by its class. The most goes by its size, as if it were made of the smallest defects
-//! that training saw. So the largest class means "at least", and a wrong class passes nothing.
+//! that training saw. So the largest class means "at least", and a wrong class passes nothing. With a
+//! calibration, both go by its fitted breaks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,11 +12,17 @@ use serde::Serialize;
 use super::verdict::Cause;
 use crate::coverage::SURE_TO_SHOW;
 use crate::place::span;
-use crate::{ClassSize, Finding, Indication, Inspection, NOT_A_DEFECT, Place, Splice};
+use crate::scale::ONE_BREAK;
+use crate::{
+    Broken, ClassSize, Finding, Indication, Inspection, Measurement, NOT_A_DEFECT, Place, Splice,
+};
 
 /// Defects may read this many times smaller than the smallest in training: neighbours cancel in part, and
 /// noise takes some of a weak one.
 const MARGIN: f64 = 1.25;
+
+/// A break may lie this far from where it was fitted.
+const PLACE_ERROR_M: f64 = 0.005;
 
 /// What a rule limits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +31,10 @@ pub enum Quantity {
     Findings(Option<String>),
     /// Each finding's weight by its class, such as its estimated broken wires, or their share of all.
     Weighted(BTreeMap<String, f64>),
+    /// The broken wires or cords that a calibration counts, over this number: 1, or all of them.
+    Broken(f64),
+    /// The greatest share of the metallic area that is lost, in a rope of so many wires.
+    AreaLoss(Option<u32>),
     /// The metres by which splices are longer than in the base run.
     Elongation,
     /// The same, as a share of each splice's length.
@@ -47,9 +58,11 @@ impl Quantity {
     fn weight(&self, class: Option<&str>) -> Option<f64> {
         match self {
             Self::Findings(None) => Some(1.0),
+            Self::Findings(_) if class == Some(ONE_BREAK) => Some(1.0),
+            Self::Broken(all) => (class? == ONE_BREAK).then(|| all.recip()),
             Self::Findings(Some(wanted)) => Some(f64::from(class? == wanted)),
             Self::Weighted(weights) => weights.get(class?).copied(),
-            Self::Elongation | Self::RelativeElongation => Some(0.0),
+            Self::AreaLoss(_) | Self::Elongation | Self::RelativeElongation => Some(0.0),
         }
     }
 
@@ -87,15 +100,20 @@ impl Quantity {
             let most = match (estimate, &run.reference) {
                 // The whole run needs review.
                 (_, Err(_)) => Ok(0.0),
-                _ if finding.unbounded && finding.splice => Err(Cause::UnusualSplice),
-                (Some(estimate), _) if !finding.unbounded => {
-                    Ok(self.most(finding, estimate, &counted))
+                (Some(estimate), _) => {
+                    bounded(finding).map(|()| self.most(finding, estimate, &counted))
                 }
-                _ => Err(Cause::Unbounded),
+                (None, _) => bounded(finding).and(Err(Cause::Unbounded)),
             };
             Amount { place: finding.place.along.clone(), estimate: estimate.unwrap_or(0.0), most }
         };
-        let findings = run.findings.iter().chain(&run.dismissed).map(of_finding);
+        let findings = run.findings.iter().chain(&run.dismissed).flat_map(|it| {
+            match (self, &it.measurement) {
+                (Self::Broken(all), Some(measured)) => of_breaks(it, measured, *all),
+                (Self::Broken(_), None) => Vec::new(),
+                _ => vec![of_finding(it)],
+            }
+        });
         // The faintest defects can hide in a splice. Where one of them is the limit, allowing for that would
         // fail every belt, so there a pass covers those that three in four of training's exceed.
         let faint = counted
@@ -111,8 +129,16 @@ impl Quantity {
 
     /// `counted` are the classes of damage that add anything, each with what one defect adds.
     fn most(&self, finding: &Finding, estimate: f64, counted: &[(&ClassSize, f64)]) -> f64 {
+        if let (Self::Findings(_), Some(measured)) = (self, &finding.measurement) {
+            let places = measured.breaks.iter().filter(|it| it.count.most >= 0.5).count();
+            return (places as f64
+                + measured.besides
+                + if finding.splice { estimate } else { 0.0 })
+            .max(estimate);
+        }
         let largest = |of: &dyn Fn(&ClassSize) -> f64| {
-            counted.iter().map(|(class, weight)| weight * of(class)).fold(0.0, f64::max)
+            let trained = counted.iter().filter(|(class, _)| class.name != ONE_BREAK);
+            trained.map(|(class, weight)| weight * of(class)).fold(0.0, f64::max)
         };
         let is_unknown = finding.class.as_ref().is_some_and(|class| !class.familiar);
         if finding.sound_splice {
@@ -130,7 +156,11 @@ impl Quantity {
             Self::Findings(None) => largest(&|class| f64::from(by_size(class) >= 1.0)),
             Self::Findings(_) => largest(&|class| match by_size(class).floor() {
                 _ if MARGIN * finding.amplitude < class.least_amplitude => 0.0,
-                count if is_one(class) => count.min(side_by_side),
+                // Cuts side by side are one finding, unless it is as large as several usual ones.
+                count if is_one(class) => count.min(
+                    side_by_side
+                        .max((count * class.least_amplitude / class.usual_amplitude).floor()),
+                ),
                 count => count,
             }),
             _ => largest(&by_size),
@@ -139,6 +169,37 @@ impl Quantity {
             counted.iter().map(|(_, weight)| *weight).reduce(f64::min).filter(|_| is_unknown);
         most.max(estimate).max(one_defect.unwrap_or(0.0))
     }
+}
+
+/// Or why nothing bounds what a finding holds.
+pub(super) fn bounded(finding: &Finding) -> Result<(), Cause> {
+    match (finding.unbounded, finding.splice) {
+        (true, true) => Err(Cause::UnusualSplice),
+        (true, false) => Err(Cause::Unbounded),
+        (false, _) => Ok(()),
+    }
+}
+
+/// Each break at its own place, and what else the finding may hold.
+fn of_breaks(finding: &Finding, measured: &Measurement, all: f64) -> Vec<Amount> {
+    let most = bounded(finding).map(|()| measured.besides / all);
+    let besides = Amount { place: finding.place.along.clone(), estimate: 0.0, most };
+    // A splice that isn't understood may be sound, and then its cord ends are no estimate of damage.
+    let breaks =
+        measured.breaks.iter().filter(|_| !finding.splice || measured.splice_ends.is_some());
+    // Errors don't all go one way, so the breaks share out what the whole finding may hold.
+    let spare = |it: &Broken| (it.count.most - it.count.estimate).max(0.0);
+    let spares: f64 = measured.breaks.iter().map(spare).sum();
+    let share = ((measured.broken.most - measured.broken.estimate) / spares).min(1.0);
+    let amount = |it: &Broken| {
+        let most = it.count.estimate + if spares > 0.0 { share.sqrt() * spare(it) } else { 0.0 };
+        Amount {
+            place: it.at_m - PLACE_ERROR_M..it.at_m + PLACE_ERROR_M,
+            estimate: it.count.estimate / all,
+            most: Ok(most / all),
+        }
+    };
+    breaks.map(amount).chain([besides]).collect()
 }
 
 /// What may be there though it isn't among the findings.
@@ -173,11 +234,14 @@ fn unseen(run: &Inspection, counted: &[(&ClassSize, f64)], window_m: f64) -> Vec
         }
         in_one_window
     });
-    let indicated = run.indications.iter().filter_map(|Indication { place, .. }| {
-        Some(amount(
-            place,
-            Ok(below(MARGIN * run.judged_at(place)?.worst(), |class| class.least_signal)?),
-        ))
+    let indicated = run.indications.iter().filter_map(|Indication { place, snr, .. }| {
+        // One that reached the threshold, but fits no break, may be one all the same.
+        let level = if *snr >= run.threshold {
+            f64::INFINITY
+        } else {
+            MARGIN * run.judged_at(place)?.worst()
+        };
+        Some(amount(place, Ok(below(level, |class| class.least_signal)?)))
     });
     amounts.into_iter().chain(marginal).chain(indicated).collect()
 }

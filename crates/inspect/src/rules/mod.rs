@@ -1,6 +1,7 @@
 //! Discard limits: how near the worst stretch of a run comes to each.
 
 mod amounts;
+mod area;
 mod verdict;
 mod windows;
 
@@ -13,7 +14,8 @@ pub use self::amounts::Quantity;
 pub use self::verdict::{Cause, Review, Standing, Verdict};
 use self::windows::{ROUNDING, Worst, touched, worst_window};
 use crate::place::{middle, span};
-use crate::{Error, Inspection, Splice};
+use crate::scale::ONE_BREAK;
+use crate::{Error, Inspection, Lack, Splice};
 
 /// A run this share of a loop's length is a whole revolution, but for its distance error.
 const WHOLE_LOOP: f64 = 0.97;
@@ -51,12 +53,16 @@ impl Rule {
             self.limit > 0.0 || (self.limit == 0.0 && !self.inclusive),
             "above 0",
         )?;
-        if let Quantity::Weighted(weights) = &self.quantity {
-            weights
+        Ok(match &self.quantity {
+            Quantity::Weighted(weights) => weights
                 .values()
-                .try_for_each(|&weight| OutOfRange::check_not_negative("weight", weight))?;
-        }
-        Ok(())
+                .try_for_each(|&weight| OutOfRange::check_not_negative("weight", weight)),
+            Quantity::Broken(all) => {
+                OutOfRange::check_positive("the number of all wires or cords", *all)
+            }
+            Quantity::AreaLoss(Some(wires)) => OutOfRange::check_positive("wires", (*wires).into()),
+            _ => Ok(()),
+        }?)
     }
 
     /// Judges a run that has positions. `splices` are its own, or those of its comparison with an
@@ -78,8 +84,14 @@ impl Rule {
                 note(covered.clone(), Cause::Unmeasured);
             }
             self.quantity.of_splices(splices)
+        } else if let Quantity::AreaLoss(wires) = self.quantity {
+            area::amounts(run, wires, &covered)
         } else {
-            if let Some(cause) = run.lacks() {
+            let is_counted = run.reference.iter().flatten().any(|class| class.name == ONE_BREAK);
+            let uncounted = matches!(self.quantity, Quantity::Broken(_)) && !is_counted;
+            if let Some(cause) =
+                uncounted.then_some(Cause::NoReference(Lack::NoCalibration)).or(run.lacks())
+            {
                 note(covered.clone(), cause);
             }
             self.quantity.of_run(run, self.window_m, self.limit)
@@ -98,9 +110,16 @@ impl Rule {
             }
             bounded.push((amount.place.clone(), amount.most.unwrap_or(0.0).max(amount.estimate)));
         }
-        let possible = self.possible(bounded, &covered, loop_m);
         let estimates = amounts.iter().map(|amount| (middle(&amount.place), amount.estimate));
-        let (value, worst_m) = self.worst(estimates.collect(), &covered, loop_m);
+        let (possible, (value, worst_m)) = if matches!(self.quantity, Quantity::AreaLoss(_)) {
+            let worst = estimates.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1));
+            (bounded, worst.map_or((0.0, None), |(at, loss)| (loss, Some([at; 2]))))
+        } else {
+            (
+                self.possible(bounded, &covered, loop_m),
+                self.worst(estimates.collect(), &covered, loop_m),
+            )
+        };
         if !self.is_reached_by(value) {
             possible
                 .iter()

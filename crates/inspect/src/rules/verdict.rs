@@ -52,14 +52,20 @@ pub enum Cause {
     MayBeHidden,
     /// The upper ends of the findings' ranges reach the limit.
     MayReach,
-    /// A finding is unlike any one defect in training.
+    /// A finding is unlike any one defect in training, or fits no breaks.
     Unbounded,
-    /// A splice is unlike those in training.
+    /// A splice is unlike the reference's.
     UnusualSplice,
     /// A splice's change of length wasn't measured.
     Unmeasured,
     /// Part of a loop wasn't run, or may not have been.
     NotRun,
+    /// No channel has measured the metallic area.
+    NoArea,
+    /// No known loss has given the area channel's scale.
+    AreaNotCalibrated,
+    /// The area channel reads above its calibration's level.
+    AreaTooHigh,
 }
 
 impl Cause {
@@ -75,6 +81,9 @@ impl Cause {
             Self::UnusualSplice => "unusual_splice",
             Self::Unmeasured => "unmeasured",
             Self::NotRun => "not_run",
+            Self::NoArea => "no_area",
+            Self::AreaNotCalibrated => "area_not_calibrated",
+            Self::AreaTooHigh => "area_too_high",
         }
     }
 
@@ -82,10 +91,22 @@ impl Cause {
     pub fn advice(self) -> &'static str {
         match self {
             Self::NoReference(Lack::NoModel) => {
-                "nothing says how large a defect reads; train a model, and give --model"
+                "nothing says how large a defect reads; calibrate the profile, or train a model and give --model"
             }
             Self::NoReference(Lack::OldModel) => {
                 "the model doesn't say how large a defect reads; train it again"
+            }
+            Self::NoReference(Lack::NoCalibration) => {
+                "nothing counts wires or cords; calibrate the profile on known breaks"
+            }
+            Self::NoArea => {
+                "nothing measured the metallic area here; name its channel as lma in the profile, and check it"
+            }
+            Self::AreaNotCalibrated => {
+                "the area channel has no scale; calibrate the profile on a known loss of area"
+            }
+            Self::AreaTooHigh => {
+                "the area channel reads above its calibration, which could hide a loss; calibrate again"
             }
             Self::Unproven => {
                 "nothing shows that the head was sensitive; run it over a sound splice or a test flaw too"
@@ -95,8 +116,8 @@ impl Cause {
                 "the smallest defect that counts might not show; lower the noise or --threshold, or look here"
             }
             Self::MayReach => "the findings may hold more than was counted; look here",
-            Self::Unbounded => "this finding is unlike any one defect in training; look here",
-            Self::UnusualSplice => "this splice is unlike those in training; look for damage in it",
+            Self::Unbounded => "nothing bounds what this finding holds; look here",
+            Self::UnusualSplice => "this splice is unlike the reference's; look for damage in it",
             Self::Unmeasured => "no change of length was measured; compare with a base run",
             Self::NotRun => {
                 "the whole loop may not have been run; give its length in the profile, and run all of it"

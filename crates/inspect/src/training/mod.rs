@@ -8,18 +8,16 @@ mod tuning;
 use cordscan_core::{Dataset, Scaling};
 use cordscan_elm::{Growth, Size};
 use cordscan_multiclass::{self as multiclass, Order, Search};
-use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median};
+use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median_of};
 
-use self::reference::{
-    Examples, median_of, rough_level, signal, sound_channel, sound_splice, steady_wave,
-};
+use self::reference::{Examples, rough_level, signal, sound_channel, sound_splice, steady_wave};
 pub use self::score::Score;
 use self::survey::Survey;
-use crate::chain::{COARSEST_DEFECT_SCALE, default_detector};
+use crate::chain::{COARSEST_DEFECT_SCALE, default_detector, default_scale};
 use crate::model::{check_alike, check_noise};
 use crate::{
-    DISTRIBUTED, Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds,
-    Recording, Reference, Settings, UNKNOWN,
+    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds, Recording,
+    Reference, Settings,
 };
 
 /// What training doesn't learn by itself.
@@ -122,7 +120,7 @@ impl Params {
             let named = labels
                 .iter()
                 .zip(&score.matches)
-                .filter(|(label, _)| ![UNKNOWN, DISTRIBUTED].contains(&&*label.class));
+                .filter(|(label, _)| label.is_defect() || label.class == crate::NOT_A_DEFECT);
             examples.extend(named.filter_map(|(label, &found)| {
                 Some((
                     findings[found?].clone(),
@@ -145,9 +143,9 @@ impl Params {
                 &rows.iter().map(|&row| examples[row].0.dimensions).collect::<Vec<_>>(),
             )
         };
-        let noise =
-            Some(median(&mut surveys.iter().filter_map(|survey| survey.noise).collect::<Vec<_>>()));
-        let novelty_bounds = Vec::from_iter(events.rows_by_class().iter().map(bounds));
+        let noise = Some(median_of(surveys.iter().filter_map(|survey| survey.noise)));
+        let rows_by_class = events.rows_by_class();
+        let novelty_bounds = Vec::from_iter(rows_by_class.iter().map(bounds));
         let of_class = |((class, rows), bounds): ((_, Vec<usize>), _)| Examples {
             class: String::as_str(class),
             signals: rows.iter().filter_map(|&row| examples[row].2).collect(),
@@ -155,8 +153,7 @@ impl Params {
             bounds,
             unseen: unseen.iter().filter(|label| label.class == *class).count(),
         };
-        let classes =
-            events.classes().iter().zip(events.rows_by_class()).zip(&novelty_bounds).map(of_class);
+        let classes = events.classes().iter().zip(rows_by_class).zip(&novelty_bounds).map(of_class);
         let reference = learn_reference(recordings[0].0, &surveys, scale, &Vec::from_iter(classes));
         let model = Model {
             channels,
@@ -169,6 +166,17 @@ impl Params {
         };
         Ok(Trained { model, scores, events })
     }
+}
+
+/// How the sound stretches of some recordings read, and the step that they are brought to.
+pub(crate) fn sound_reference(recordings: &[&dyn Recording]) -> Result<(Reference, f64), Error> {
+    let (layout, mut step) = (recordings[0].layout(), None);
+    let unlabelled = Vec::from_iter(recordings.iter().map(|&recording| (recording, &[][..])));
+    let surveys = each(&unlabelled, |recording, labels| {
+        Survey::of(recording, labels, step).inspect(|survey| step = Some(survey.step))
+    })?;
+    let step = surveys[0].step;
+    Ok((learn_reference(recordings[0], &surveys, default_scale(&layout, step), &[]), step))
 }
 
 fn learn_reference(

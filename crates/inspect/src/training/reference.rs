@@ -2,7 +2,7 @@
 
 use cordscan_signal::condition::same_period;
 use cordscan_signal::detect::SCALES;
-use cordscan_signal::median;
+use cordscan_signal::{median_of, quantile};
 
 use crate::chain::{LocalWave, total_amplitude};
 use crate::coverage::{Cell, ROUGH};
@@ -46,16 +46,6 @@ impl Reading {
             readings_per_sample: cell.readings_per_sample(),
         }
     }
-}
-
-pub(super) fn median_of(values: impl Iterator<Item = f64>) -> f64 {
-    median(&mut Vec::from_iter(values))
-}
-
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut sorted = Vec::from_iter(values);
-    sorted.sort_by(f64::total_cmp);
-    sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(0.0)
 }
 
 /// Well above what all but a few cells of training read, such as what is left of a strand wave. It is

@@ -2,7 +2,10 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use cordscan_inspect::{Axis, Label, Layout, Samples, Span};
+use cordscan_inspect::{
+    AssetKind, Axis, Calibrate, Calibration, Component, Error, Geometry, Inspection, Inspector,
+    Known, Label, Layout, RopeSetup, Samples, Span, Truth,
+};
 use cordscan_sim::{Asset, Belt, Recording, Rope, Run};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -44,4 +47,80 @@ pub fn add_pulse(samples: &mut Samples, at: usize, channel: usize, apart: f64, h
         let u = 2.0 * (row as f64 - at as f64) / apart;
         frame[channel] += height * u * (0.5 - u * u / 2.0).exp();
     }
+}
+
+/// A simulated asset's kind, and the head around it.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Belt(Belt),
+    Rope(Rope),
+}
+
+impl Kind {
+    /// The samples, with what a profile would say of them.
+    pub fn profiled(self, samples: Samples) -> Samples {
+        let (asset, lift_off_m, rope) = match self {
+            Self::Belt(belt) => (AssetKind::Belt, belt.lift_off_m, None),
+            Self::Rope(Rope { diameter_m, lift_off_m, .. }) => {
+                (AssetKind::Rope, lift_off_m, Some(RopeSetup { diameter_m, lift_off_m }))
+            }
+        };
+        Samples {
+            layout: Layout {
+                asset: Some(asset),
+                lift_off_m: Some(lift_off_m),
+                rope,
+                ..samples.layout
+            },
+            ..samples
+        }
+    }
+
+    pub fn how(self) -> Calibrate {
+        match self {
+            Self::Rope(rope) => Calibrate {
+                geometry: Geometry::Rope { diameter_m: rope.diameter_m },
+                components: vec![Component::Axial, Component::Radial, Component::Tangential],
+            },
+            Self::Belt(belt) => {
+                let (cord_pitch_m, sensor_pitch_m) =
+                    (Belt::CORD_PITCH_M, belt.width_m / belt.sensors as f64);
+                let first_sensor_m = (sensor_pitch_m - cord_pitch_m) / 2.0;
+                Calibrate {
+                    geometry: Geometry::Belt {
+                        cords: belt.cords(),
+                        cord_pitch_m,
+                        sensor_pitch_m,
+                        first_sensor_m,
+                    },
+                    components: Vec::new(),
+                }
+            }
+        }
+    }
+
+    /// On a run over a test piece, all of whose defects are known.
+    pub fn calibrate(self, mut recording: Recording) -> Calibration {
+        let known = known(&recording);
+        self.how().run(&[&self.profiled(samples(&mut recording))], &[], &known).unwrap()
+    }
+
+    pub fn measure(self, samples: Samples, calibration: &Calibration) -> Result<Inspection, Error> {
+        let samples = self.profiled(samples);
+        Inspector::new(samples.layout, None)?
+            .with_calibration(Some(calibration))?
+            .folding_passes()
+            .read(&samples)
+    }
+}
+
+pub fn known(recording: &Recording) -> Vec<Known> {
+    let known = |label: cordscan_sim::Label| {
+        let truth = match recording.asset().defects()[label.defect].broken() {
+            0 => (label.class == "splice").then_some(Truth::Splice)?,
+            broken => Truth::Broken(broken as u32),
+        };
+        Some(Known { recording: 0, span: Span::Rows(label.rows), truth })
+    };
+    recording.labels().into_iter().filter_map(known).collect()
 }

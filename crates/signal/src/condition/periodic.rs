@@ -26,6 +26,8 @@ const PROMINENCE: f64 = 6.0;
 const SEGMENTS: usize = 7;
 /// The fewest cycles that a wave must make in one of them.
 const LEAST_CYCLES: usize = 6;
+/// The most periods from one cell to the next. Longer cells couldn't follow a change of speed.
+const MOST_CYCLES: f64 = 4.0;
 /// The cells on either side in the running medians.
 const REACH: usize = 6;
 
@@ -77,13 +79,19 @@ pub(super) fn remove(channels: &mut [Channel], expected: Option<f64>) -> Vec<Wav
     periods.extend(
         expected.filter(|&it| fits(&it) && !periods.iter().any(|&found| same_period(found, it))),
     );
-    let take_out = |period| {
-        let wave = cancel(&mut live, period);
+    let take_out = |&period: &f64| {
+        // A cell tells two waves apart only if it is as long as their beat.
+        let beats = periods
+            .iter()
+            .filter(|&&other| other != period)
+            .map(|other| other / (other - period).abs());
+        let cycles = beats.fold(0.0, f64::max).min(MOST_CYCLES).max(32.0 / period).ceil().max(2.0);
+        let wave = cancel(&mut live, period, cycles);
         let mut of_live = wave.amplitudes.into_iter();
         let amplitudes = is_live.iter().map(|&live| live.then(|| of_live.next()).flatten());
         Wave { amplitudes: amplitudes.map(Option::unwrap_or_default).collect(), ..wave }
     };
-    periods.into_iter().map(take_out).collect()
+    periods.iter().map(take_out).collect()
 }
 
 /// The power at each frequency: the median over the segments, summed over the channels.
@@ -138,9 +146,9 @@ fn lines(power: &[f64]) -> Vec<f64> {
     found.into_iter().take(MAX_WAVES).map(|(_, period)| period).collect()
 }
 
-fn cancel(channels: &mut [&mut Channel], period: f64) -> Wave {
+fn cancel(channels: &mut [&mut Channel], period: f64, cycles: f64) -> Wave {
     // Cells of an even number of periods don't see the baseline or the wave's harmonics.
-    let hop = (period * (32.0 / period).ceil().max(2.0)).round() as usize;
+    let hop = (period * cycles).round() as usize;
     let carrier = |at: f64| Complex64::cis(TAU * at / period);
     let window = hann(2 * hop);
     let mut probe: Vec<Complex64> =

@@ -30,7 +30,7 @@ pub fn against_noise(inputs: &Inputs) -> Result<Section> {
     ] {
         let defects = asset.defects().len();
         let scores = each(&SNRS, |snr| {
-            let Simulated { samples, labels } =
+            let Simulated { samples, labels, .. } =
                 Simulated::new(asset.clone(), Run { noise: 1.0 / snr, ..run }, inputs.seed)?;
             let score = Score::of(&inspect(&samples, None)?.findings, &labels);
             Ok((

@@ -1,5 +1,6 @@
 //! Experiments on the signal chain. Their recordings are simulated.
 
+pub mod counting;
 pub mod denoising;
 pub mod detection;
 pub mod training;
@@ -14,6 +15,8 @@ pub struct Simulated {
     pub samples: Samples,
     /// What is truly in it.
     pub labels: Vec<Label>,
+    /// Each label's broken wires or cords.
+    pub broken: Vec<usize>,
 }
 
 impl Simulated {
@@ -28,6 +31,11 @@ impl Simulated {
         Ok(Self {
             samples: Samples { layout, frames: block.frames, coordinates: block.positions_m },
             labels: labels.collect(),
+            broken: recording
+                .labels()
+                .iter()
+                .map(|it| recording.asset().defects()[it.defect].broken())
+                .collect(),
         })
     }
 
@@ -52,7 +60,7 @@ impl Simulated {
     /// A recording of `length` rows around each label that has room for one.
     pub(crate) fn windows(&self, length: usize) -> Vec<Self> {
         let Samples { layout, frames, coordinates } = &self.samples;
-        let around = |label: &Label| {
+        let around = |(label, &broken): (&Label, &usize)| {
             let Span::Rows(rows) = &label.span else { return None };
             let first = rows.start.midpoint(rows.end).checked_sub(length / 2)?;
             let coordinates = coordinates.get(first..first + length)?.to_vec();
@@ -61,9 +69,10 @@ impl Simulated {
             Some(Self {
                 samples: Samples { layout: *layout, frames, coordinates },
                 labels: vec![Label { span, ..label.clone() }],
+                broken: vec![broken],
             })
         };
-        self.labels.iter().filter_map(around).collect()
+        self.labels.iter().zip(&self.broken).filter_map(around).collect()
     }
 
     /// One channel, less its first value.

@@ -3,13 +3,15 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use cordscan_core::Dataset;
 use cordscan_elm::{Growth, Measure, Method, Size, Stop, Trial};
-use cordscan_inspect::{FeatureSet, Learner, Params};
+use cordscan_inspect::{FeatureSet, Finding, Learner, Params};
 
 use super::{Run, classic, percent_right, runs};
 use crate::datasets;
-use crate::experiments::Inputs;
 use crate::experiments::chain::Simulated;
+use crate::experiments::chain::counting::{Head, count_of};
+use crate::experiments::{Inputs, each};
 use crate::results::{Axis, Cell, Figure, Section, Spread, Table, Verdict};
 
 const COLUMNS: [&str; 6] =
@@ -170,7 +172,8 @@ pub fn wires(inputs: &Inputs) -> Result<Section> {
     let mut section = Section::new(
         "The paper's recordings aren't public, so this is simulated and gets no verdict; it reports \
          97.5% for VSI-ELM. There are 80 training and 80 test samples of 2,048 points, each around a \
-         break of 1 to 4 wires. Growth is as in Table 4, under five seeds for the nodes.",
+         break of 1 to 4 wires. Growth is as in Table 4, under five seeds for the nodes. The fit is that of \
+         each break's field; in its rows a missed break counts as wrong.",
     );
     let samples = Simulated::rope(inputs.seed, 215.0)?.windows(2048);
     anyhow::ensure!(samples.len() >= 160, "the simulated rope has too few breaks");
@@ -202,6 +205,30 @@ pub fn wires(inputs: &Inputs) -> Result<Section> {
     others.row(
         "our default features and classifier",
         [percent_right(&Learner::Discriminant.fit(&train)?, &test)?],
+    );
+
+    let calibration = Head::Rope.calibrate(&samples[..80])?;
+    let measured =
+        each(&samples[..160], |sample| Head::Rope.measure(sample, &calibration))?.concat();
+    let fitted = |own: &[(usize, Option<Finding>)]| {
+        let rows = own.iter().filter_map(|(wires, finding)| {
+            Some((finding.as_ref()?.measurement.as_ref()?.features()?, *wires))
+        });
+        let (features, wires): (Vec<_>, Vec<_>) = rows.unzip();
+        Dataset::new(&features, &wires)
+    };
+    let (train, test) = (fitted(&measured[..80])?, fitted(&measured[80..])?);
+    let right = percent_right(&Params::rope_paper().learner.fit(&train)?, &test)?;
+    others.row(
+        "the fit's quantities, VSI-ELM sized by leave-one-out",
+        [right * test.rows() as f64 / 80.0],
+    );
+    let exact = measured[80..]
+        .iter()
+        .filter(|(wires, finding)| count_of(finding.as_ref()).estimate == *wires as f64);
+    others.row(
+        "the fit alone, calibrated on the training samples",
+        [100.0 * exact.count() as f64 / 80.0],
     );
     section.tables.extend([table, others]);
     Ok(section)

@@ -1,8 +1,7 @@
-//! Findings, stretches and splices as users get them: with names, and rounded to what they are good for.
+//! Places, stretches and splices as users get them.
 
 use cordscan_inspect::{
-    AfterSplice, Channel, Finding, Indication, Inspection, Judged, NotAssessed, Place, Reason,
-    Splice,
+    AfterSplice, Channel, Indication, Inspection, Judged, NotAssessed, Place, Reason, Splice,
 };
 use serde::Serialize;
 
@@ -30,27 +29,6 @@ pub struct Location {
     pub after_splice: Option<usize>,
     /// From that splice's centre.
     pub metres_after_splice: Option<f64>,
-}
-
-/// One finding.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct FindingRecord {
-    /// From 1, in order.
-    pub id: usize,
-    /// Where, and the channels that show it most.
-    #[serde(flatten)]
-    pub extent: Extent,
-    /// The largest departure from the baseline, in the recording's unit.
-    pub amplitude: f64,
-    /// How many deviations of the local noise it reaches.
-    pub snr: f64,
-    /// `None` without a model; `unknown` if it is unlike anything in training.
-    pub class: Option<String>,
-    /// The class that it is most like.
-    pub nearest_class: Option<String>,
-    /// Where it is from the splice before it.
-    #[serde(flatten)]
-    pub location: Location,
 }
 
 /// A stretch that wasn't assessed.
@@ -102,23 +80,6 @@ pub struct SpliceRecord {
     pub uncertainty_m: Option<f64>,
 }
 
-/// One run, as its JSON has it.
-#[derive(Serialize)]
-pub(crate) struct RunRecord {
-    pub file: String,
-    pub findings: Vec<FindingRecord>,
-    pub dismissed: Vec<FindingRecord>,
-    pub indications: Vec<IndicationRecord>,
-    pub not_assessed: Vec<StretchRecord>,
-    pub coverage: Vec<CoverageRecord>,
-    pub has_reference: bool,
-    pub head_proven: bool,
-    pub threshold: f64,
-    pub splices: Vec<SpliceRecord>,
-    pub spikes_removed: usize,
-    pub periods_removed: Vec<f64>,
-}
-
 /// To so many significant digits.
 pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
     format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
@@ -133,9 +94,10 @@ pub(crate) fn names(indices: &[usize], channels: &[Channel]) -> Vec<String> {
 }
 
 impl Extent {
-    const COLUMNS: [&str; 5] = ["start_sample", "end_sample", "start_m", "end_m", "channels"];
+    pub(super) const COLUMNS: [&str; 5] =
+        ["start_sample", "end_sample", "start_m", "end_m", "channels"];
 
-    fn new(place: &Place, channels: Vec<String>) -> Self {
+    pub(super) fn new(place: &Place, channels: Vec<String>) -> Self {
         Self {
             start_sample: place.rows.start,
             end_sample: place.rows.end,
@@ -146,7 +108,7 @@ impl Extent {
     }
 
     /// Exact for a file, or else short for people.
-    fn cells(&self, exact: bool) -> [String; 5] {
+    pub(super) fn cells(&self, exact: bool) -> [String; 5] {
         let metres = |x| if exact { number(x) } else { fixed(x, 3) };
         let channels = if exact { self.channels.join(" ") } else { some_channels(&self.channels) };
         [
@@ -174,56 +136,6 @@ impl Location {
     }
 }
 
-impl FindingRecord {
-    pub(crate) fn new(finding: &Finding, id: usize, channels: &[Channel]) -> Self {
-        Self {
-            id,
-            extent: Extent::new(&finding.place, names(&finding.channels, channels)),
-            amplitude: rounded(finding.amplitude, 5),
-            snr: rounded(finding.snr, 4),
-            class: finding.class.as_ref().map(|class| class.name().to_owned()),
-            nearest_class: finding.class.as_ref().map(|class| class.nearest.clone()),
-            location: Location::new(finding.after_splice),
-        }
-    }
-
-    pub(crate) fn of_run(run: &Inspection) -> Vec<Self> {
-        Self::list(run.findings.iter().chain(&run.distributed), &run.channels)
-    }
-
-    pub(crate) fn list<'a>(
-        findings: impl IntoIterator<Item = &'a Finding>,
-        channels: &[Channel],
-    ) -> Vec<Self> {
-        findings
-            .into_iter()
-            .zip(1..)
-            .map(|(finding, id)| Self::new(finding, id, channels))
-            .collect()
-    }
-
-    pub(crate) fn columns() -> Vec<&'static str> {
-        [&["id"][..], &Extent::COLUMNS, &["amplitude", "snr", "class", "nearest_class"]].concat()
-    }
-
-    /// One for each of the [columns](Self::columns).
-    pub(crate) fn cells(&self, exact: bool) -> Vec<String> {
-        let classes =
-            [&self.class, &self.nearest_class].map(|class| class.clone().unwrap_or_default());
-        let sizes = [self.amplitude, self.snr].map(number);
-        [&[self.id.to_string()][..], &self.extent.cells(exact), &sizes, &classes].concat()
-    }
-
-    pub(crate) fn table(findings: &[Self]) -> Table {
-        let row = |finding: &Self| [finding.cells(false), vec![finding.location.cell()]].concat();
-        Table::new(
-            "Findings",
-            &[Self::columns(), vec!["location"]].concat(),
-            findings.iter().map(row),
-        )
-    }
-}
-
 impl StretchRecord {
     pub(crate) fn new(stretch: &NotAssessed, channels: &[Channel]) -> Self {
         Self {
@@ -237,14 +149,14 @@ impl StretchRecord {
         run.not_assessed.iter().map(|stretch| Self::new(stretch, &run.channels)).collect()
     }
 
-    pub(crate) fn table(title: &str, run: &Inspection) -> Table {
+    pub(crate) fn table(title: &str, stretches: Vec<Self>) -> Table {
         let row = |it: Self| {
             [&it.extent.cells(false)[..], &[it.reason.name(), it.advice].map(String::from)].concat()
         };
         Table::new(
             title,
             &[&Extent::COLUMNS[..], &["reason", "advice"]].concat(),
-            Self::list(run).into_iter().map(row),
+            stretches.into_iter().map(row),
         )
     }
 }
@@ -309,24 +221,5 @@ impl SpliceRecord {
         let position = if compared { "new (m)" } else { "position (m)" };
         let head = ["splice", "base (m)", position, "length (m)", "change of length (mm)"];
         Table::new("Splices", &head, splices.iter().map(row))
-    }
-}
-
-impl RunRecord {
-    pub fn new(file: &std::path::Path, run: &Inspection) -> Self {
-        Self {
-            file: file.to_string_lossy().into_owned(),
-            findings: FindingRecord::of_run(run),
-            dismissed: FindingRecord::list(&run.dismissed, &run.channels),
-            indications: IndicationRecord::list(run),
-            not_assessed: StretchRecord::list(run),
-            coverage: CoverageRecord::list(run),
-            has_reference: run.reference.is_ok(),
-            head_proven: run.proven,
-            threshold: rounded(run.threshold, 4),
-            splices: SpliceRecord::list(&run.splices()),
-            spikes_removed: run.spikes,
-            periods_removed: run.periods.iter().map(|&period| rounded(period, 3)).collect(),
-        }
     }
 }

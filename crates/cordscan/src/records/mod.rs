@@ -1,0 +1,13 @@
+//! Findings, stretches and splices as users get them: with names, and rounded to what they are good for.
+
+mod finding;
+mod places;
+mod run;
+
+pub use self::finding::{BreakRecord, FindingRecord};
+pub use self::places::{
+    CoverageRecord, Extent, IndicationRecord, Location, SpliceRecord, StretchRecord,
+};
+pub(crate) use self::places::{names, rounded, to_decimals};
+pub use self::run::{AreaRecord, AssetRecord};
+pub(crate) use self::run::{RunRecord, Runs};

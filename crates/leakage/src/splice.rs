@@ -1,0 +1,164 @@
+//! Tells a splice's own cord ends from cuts inside it.
+//!
+//! The ends lie on steps that run across the belt, and every cord ends as often as any other. So a source
+//! that is on no step is a cut, and so is any moment beyond the even share.
+
+use std::ops::Range;
+
+use crate::field::{AT, Params, SIDE};
+use crate::stats::median;
+use crate::{Count, Head, Source, Unit};
+
+/// A step has an end in at least every so many cords, and runs at a bias of at most so much.
+const STEP_CORDS: f64 = 7.0;
+const STEEPEST_BIAS: f64 = 0.5;
+/// What reaches across this share of the cords is a step.
+const ACROSS: f64 = 0.6;
+/// The sensors can't place an end to the cord, so each is spread over so many lift-offs or sensors.
+const SPREAD: f64 = 4.0;
+/// The share by which the ends' gaps and the sensors' gains differ across a sound splice.
+const SLACK: f64 = 0.05;
+/// Ends that are all up to this many times a sound splice's are no cuts.
+const STRONGEST_ENDS: f64 = 1.4;
+/// The share of the usual gap that a narrow one is.
+const NARROW: f64 = 0.4;
+
+/// A belt's cords, as a head's sides have them: the first is at 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cords {
+    /// How many there are.
+    pub count: usize,
+    /// From one to the next.
+    pub pitch: f64,
+}
+
+/// Where one or more cords end on a splice's step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct End {
+    /// Along the belt.
+    pub at: f64,
+    /// Across it.
+    pub side: f64,
+    /// The charge times the gap.
+    pub moment: f64,
+    /// The least and the most that most of the splice's gaps may be.
+    pub gaps: [f64; 2],
+}
+
+/// What a splice's steps hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Steps {
+    /// The cuts on them: each one's place along the belt, its cords, and its count.
+    pub cuts: Vec<(f64, Range<usize>, Count)>,
+    /// The cuts that could hide in their unevenness.
+    pub hidden: f64,
+    /// The charge of most cords' ends, in those of one cut. Of all that their gap allows, it is the nearest
+    /// to a sound splice's.
+    pub ends: f64,
+    /// The share of the cords that have less than half of that.
+    pub lacking: f64,
+}
+
+/// The neighbouring values with the greatest sum, and that sum (Kadane's algorithm).
+fn greatest_run(values: impl Iterator<Item = f64>) -> (Range<usize>, f64) {
+    let (mut best, mut start, mut sum) = ((0..0, 0.0), 0, 0.0);
+    for (at, value) in values.enumerate() {
+        (start, sum) = if sum > 0.0 { (start, sum + value) } else { (at, value) };
+        if sum > best.1 {
+            best = (start..at + 1, sum);
+        }
+    }
+    best
+}
+
+impl Cords {
+    /// The cords that a source of some count lies on.
+    pub fn under(&self, source: &Source, count: f64) -> Range<usize> {
+        let wide =
+            (source.width() / self.pitch - 0.5).max(count).round().clamp(1.0, self.count as f64);
+        let first = (source.side / self.pitch - (wide - 1.0) / 2.0)
+            .round()
+            .clamp(0.0, self.count as f64 - wide);
+        first as usize..(first + wide) as usize
+    }
+
+    /// `usual_ends` is what a sound splice has of [`Steps::ends`]. `None` without any end.
+    pub fn steps(&self, ends: &[End], unit: &Unit, head: &Head, usual_ends: f64) -> Option<Steps> {
+        let [narrowest, widest] = ends.first()?.gaps;
+        let (reach, width) = (
+            SPREAD * head.lift_off.max(head.pitch()).max(2.0 * self.pitch) / 2.0,
+            self.count as f64 * self.pitch,
+        );
+        // The belt may have wandered.
+        let edge = |sign: f64| ends.iter().map(|it| sign * it.side).fold(f64::MIN, f64::max);
+        let shift = ((edge(1.0) - edge(-1.0) - width + self.pitch) / 2.0).clamp(-reach, reach);
+        // A triangle, mirrored at the belt's edges.
+        let share = |end: &End, cord: usize| {
+            let (side, own) =
+                (end.side - shift + self.pitch / 2.0, (cord as f64 + 0.5) * self.pitch);
+            let images = [side, -side, 2.0 * width - side];
+            images.map(|it| (1.0 - (it - own).abs() / reach).max(0.0)).iter().sum::<f64>()
+                * self.pitch
+                / reach
+        };
+        let moments = Vec::from_iter(
+            (0..self.count)
+                .map(|cord| ends.iter().map(|it| it.moment * share(it, cord)).sum::<f64>()),
+        );
+        let usual = median(moments.iter().copied())?;
+        let gap = (usual / (usual_ends * unit.charge)).max(narrowest).min(widest);
+        let even = usual.min(STRONGEST_ENDS * usual_ends * unit.charge * gap);
+
+        // What the sensors can't resolve is as often too little as too much, but a cut only adds.
+        let unevenness = greatest_run(moments.iter().map(|moment| (1.0 - SLACK) * even - moment)).1;
+        let mut excess = Vec::from_iter(moments.iter().map(|moment| moment - (1.0 + SLACK) * even));
+        let (mut cuts, one_cut) = (Vec::new(), unit.charge * unit.usual_gap);
+        let hidden = loop {
+            let (cords, more) = greatest_run(excess.iter().copied());
+            if more <= 2.0 * unevenness || more <= one_cut {
+                break 1.0 + (more - unevenness).max(0.0) / (NARROW * one_cut);
+            }
+            let density = |end: &&End| end.moment * share(end, cords.start.midpoint(cords.end));
+            let densest = ends.iter().max_by(|a, b| density(a).total_cmp(&density(b)))?;
+            // Their gap can't be told among the ends, so only their width bounds them.
+            let (most, likely) =
+                (cords.len() as f64, (more + SLACK * even * cords.len() as f64) / one_cut);
+            let estimate = likely.min(most);
+            let count = Count {
+                estimate,
+                low: (NARROW * estimate - 1.0).max(0.0),
+                high: (likely / NARROW).min(most),
+                most,
+            };
+            excess[cords.clone()].fill(-even);
+            cuts.push((densest.at, cords, count));
+        };
+        let lacking = moments.iter().filter(|&&moment| moment <= even / 2.0).count() as f64
+            / self.count as f64;
+        Some(Steps { cuts, hidden, ends: usual / (unit.charge * gap), lacking })
+    }
+
+    /// For each source, whether it is part of a line of them that crosses the belt.
+    pub(crate) fn on_steps(&self, sources: &[Params], lift_off: f64) -> Vec<bool> {
+        let joins = |a: &Params, b: &Params| {
+            let aside = (a[SIDE] - b[SIDE]).abs();
+            aside <= STEP_CORDS * self.pitch + lift_off
+                && (a[AT] - b[AT]).abs() <= lift_off + STEEPEST_BIAS * aside
+        };
+        let (mut on_step, mut left) =
+            (vec![false; sources.len()], Vec::from_iter(0..sources.len()));
+        while let Some(first) = left.pop() {
+            let (mut line, mut done) = (vec![first], 0);
+            while let Some(&next) = line.get(done) {
+                line.extend(left.extract_if(.., |other| joins(&sources[next], &sources[*other])));
+                done += 1;
+            }
+            let edge = |sign: f64| {
+                line.iter().map(|&at| sign * sources[at][SIDE]).fold(f64::MIN, f64::max)
+            };
+            let crosses = edge(1.0) + edge(-1.0) >= ACROSS * (self.count - 1) as f64 * self.pitch;
+            line.into_iter().for_each(|at| on_step[at] = crosses);
+        }
+        on_step
+    }
+}
