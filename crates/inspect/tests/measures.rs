@@ -108,6 +108,24 @@ fn wires_are_counted_either_way_at_another_lift_off_and_with_other_gains() {
 }
 
 #[test]
+fn a_rope_whose_breaks_are_all_inside_isnt_taken_for_a_larger_lift_off() {
+    let mut asset = rope(10.5, 1e5, 5);
+    let places = Vec::from_iter((1..=20).map(|at| (0.5 * at as f64, 1 + at % 3)));
+    for (seed, &(at_m, breaks)) in (0..).zip(&places) {
+        let damage = Damage::Sized { at_m, breaks, gap_m: 0.008, depth_m: 0.004 };
+        asset.add_damage(&damage, seed).unwrap();
+    }
+    let run = measure(&common::samples(&mut record(asset, quiet(), 5)), &CALIBRATION);
+    assert!((run.lift_off_m.unwrap() / 0.01 - 1.0).abs() < 0.06, "{:?}", run.lift_off_m);
+    let holds = |&&(at_m, breaks): &&(f64, usize)| {
+        let found = run.findings.iter().find(|it| it.place.along.contains(&at_m));
+        let count = found.map(|it| it.measurement.as_ref().unwrap().broken);
+        count.is_some_and(|it| (it.low..=it.high).contains(&(breaks as f64)))
+    };
+    assert!(places.iter().filter(holds).count() >= 19);
+}
+
+#[test]
 fn one_known_break_is_a_calibration() {
     let calibration = calibrate(|known| known.truncate(1)).unwrap();
     let mut recording = record(rope(15.0, 0.5, 3), quiet(), 3);

@@ -11,6 +11,8 @@ const SPREADS: [f64; 6] = [0.005, 0.01, 0.02, 0.04, 0.08, 0.16];
 /// been changed, which is as likely.
 const CHANGE: f64 = 0.1;
 const UNCHANGED: f64 = 0.007;
+/// The outer steel is at most so many errors further than was expected.
+const FURTHEST: f64 = 8.0;
 /// The share of breaks that is taken to lie deeper until a run shows otherwise, and the breaks that
 /// this guess is worth.
 const DEEPER: f64 = 0.05;
@@ -58,7 +60,9 @@ impl LiftOff {
         let mut clear =
             Vec::from_iter(seen.iter().filter(|it| it.1 < (CHANGE * it.0).powi(2)).map(|it| it.0));
         clear.sort_by(f64::total_cmp);
-        let start = clear.get(clear.len() / 3).copied().unwrap_or(self.mean);
+        let start = clear.get(clear.len() / 3).copied();
+        // If they are much further than the outer steel can be, all of them are inner breaks.
+        let start = start.filter(|it| it - self.mean < FURTHEST * self.error).unwrap_or(self.mean);
         let with_spread = |(share, error): (f64, f64)| {
             let (mut own, mut score) =
                 (Self { mean: start, spread: share * self.mean, error: 0.0, ..*self }, 0.0);

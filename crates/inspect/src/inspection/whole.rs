@@ -13,6 +13,7 @@ use super::passes::Passes;
 use super::result::Inspection;
 use crate::chain::Turns;
 use crate::measure::AreaLog;
+use crate::measure::Sensitivity;
 use crate::{
     AREA_LOSS, AreaTrace, Axis, Block, Break, BreakScale, Channel, Error, Model, Place, Recording,
     Unit,
@@ -195,16 +196,15 @@ impl<'a> Run<'a> {
 /// With the lift-off and the gaps that all of the run's breaks show, and the magnet's strength that its splices do.
 fn count_again(run: &mut Inspection, scale: &BreakScale) {
     let measured = || run.findings.iter().filter_map(|it| it.measurement.as_ref());
-    let lift_off = scale.lift_off().after(measured().flat_map(|it| &it.sources));
+    let sources = Vec::from_iter(measured().flat_map(|it| &it.sources));
+    let lift_off = Sensitivity::usual(measured().map(|it| it.sensitivity))
+        .map_or(scale.lift_off(), |it| it.lift_off(scale, &sources));
     let ends = median_of(
         measured().filter(|it| it.is_sound_splice(scale)).filter_map(|it| it.splice_ends),
     );
     let magnet =
         scale.splice_ends.filter(|_| ends > 0.0).map_or(1.0, |usual| (ends / usual).min(1.0));
-    let scale = &BreakScale {
-        unit: scale.unit.after(measured().flat_map(|it| &it.sources), &lift_off),
-        ..scale.clone()
-    };
+    let scale = &BreakScale { unit: scale.unit.after(sources, &lift_off), ..scale.clone() };
     let all = run.findings.par_iter_mut().chain(&mut run.dismissed);
     all.for_each(|finding| finding.count(scale, &lift_off, magnet));
     run.lift_off_m = Some(lift_off.mean);

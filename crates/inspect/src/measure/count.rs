@@ -11,6 +11,8 @@ use crate::BreakScale;
 
 /// A strand wave within this share of the calibration's is the same.
 const SAME_WAVE: f64 = 0.07;
+/// A head's gain seldom rises by this factor between calibrations.
+const GAIN_DRIFT: f64 = 1.4;
 /// A fit that misses this share of an event, and more than a whole break, doesn't bound it.
 const POOR_FIT: f64 = 0.35;
 /// So many sources in one finding are a crowd.
@@ -42,7 +44,7 @@ pub struct Measurement {
     #[serde(skip)]
     crowded: bool,
     #[serde(skip)]
-    sensitivity: Sensitivity,
+    pub(crate) sensitivity: Sensitivity,
 }
 
 /// Wires or cords that broke together.
@@ -68,6 +70,27 @@ pub(crate) struct Sensitivity {
 }
 
 impl Sensitivity {
+    /// The lift-off that some breaks show. If the strand wave is far too high for that, they are all in inner
+    /// wires, and the wave gives the lift-off.
+    pub(crate) fn lift_off(&self, scale: &BreakScale, sources: &[&Source]) -> LiftOff {
+        let usual = scale.lift_off();
+        let seen = usual.after(sources.iter().copied());
+        let Some((period, change)) = self.wave else { return seen };
+        let fading_m = period / TAU;
+        let mean = usual.mean - fading_m * change.ln().min(0.0);
+        if seen.mean < mean + fading_m * GAIN_DRIFT.ln() {
+            return seen;
+        }
+        LiftOff { mean, error: fading_m * SAME_WAVE / 2.0, ..usual }.after(sources.iter().copied())
+    }
+
+    /// The one whose strand wave is in the middle.
+    pub(crate) fn usual(all: impl Iterator<Item = Self>) -> Option<Self> {
+        let (mut all, change) = (Vec::from_iter(all), |it: &Self| it.wave.map_or(1.0, |it| it.1));
+        all.sort_by(|a, b| change(a).total_cmp(&change(b)));
+        all.get(all.len() / 2).copied()
+    }
+
     /// One wire or cord as it most likely reads now, and at its weakest. A strand wave falls by e in each
     /// period / 2π of lift-off, and the fit has allowed for the lift-off already.
     fn units(&self, scale: &BreakScale, lift_off: &LiftOff, magnet: f64) -> [Unit; 2] {

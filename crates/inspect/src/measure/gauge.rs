@@ -90,6 +90,9 @@ impl<'a> Gauge<'a> {
                 self.forward += excerpt.runs_forward(&self.head)?;
             }
         }
+        let period = self.reference.wave.as_ref().filter(|it| !it.in_phase).map(|it| it.period);
+        let sensitivity =
+            Sensitivity { wave: period.map(|it| (it, self.gains.wave)), least: least_gain };
         let mut fits = Vec::new();
         for _ in 0..3 {
             let mut head =
@@ -110,7 +113,7 @@ impl<'a> Gauge<'a> {
             };
             fits = groups.par_iter().map(fit).collect::<Result<Vec<Vec<Fit>>, _>>()?.concat();
             let sources = self.recent.iter().chain(fits.iter().flat_map(|fit| &fit.sources));
-            self.lift_off = self.scale.lift_off().after(sources);
+            self.lift_off = sensitivity.lift_off(self.scale, &Vec::from_iter(sources));
             if (self.lift_off.mean / head.lift_off - 1.0).abs() < REFIT {
                 break;
             }
@@ -118,9 +121,6 @@ impl<'a> Gauge<'a> {
         self.recent.extend(fits.iter().flat_map(|fit| fit.sources.iter().cloned()));
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
 
-        let period = self.reference.wave.as_ref().filter(|it| !it.in_phase).map(|it| it.period);
-        let sensitivity =
-            Sensitivity { wave: period.map(|it| (it, self.gains.wave)), least: least_gain };
         let measurement = |(fit, excerpt): (Fit, &Excerpt)| {
             let unexplained = fit.unexplained / excerpt.energy_of(self.least_height, lift_off_m);
             Measurement::new(fit, unexplained, sensitivity)

@@ -14,6 +14,7 @@ use cordscan_signal::{Denoiser, WaveletPacket};
 
 pub use self::area::AreaTrace;
 pub(crate) use self::area::{AreaCell, AreaLog, cell_noise};
+pub(crate) use self::count::Sensitivity;
 pub use self::count::{Broken, Measurement};
 pub(crate) use self::excerpt::{Excerpt, OWN_REACH};
 pub use self::features::{FeatureSet, describe_window};

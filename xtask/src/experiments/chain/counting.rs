@@ -4,7 +4,7 @@ use anyhow::Result;
 use cordscan_inspect::{
     AssetKind, Calibrate, Calibration, Component, Count, Finding, Geometry, Inspector, Known,
 };
-use cordscan_inspect::{Layout, Recording, RopeSetup, Samples, Score, Truth};
+use cordscan_inspect::{Error, Layout, Recording, RopeSetup, Samples, Score, Truth};
 use cordscan_sim::{Asset, Belt, Damage, Effects, Rope, Run};
 
 use super::Simulated;
@@ -76,7 +76,14 @@ impl Head {
         }
         let samples = Vec::from_iter(recordings.iter().map(|one| self.profiled(one)));
         let recordings = Vec::from_iter(samples.iter().map(|one| one as &dyn Recording));
-        Ok(Calibrate { geometry, components }.run(&recordings, &[], &known)?)
+        let calibrate = Calibrate { geometry, components };
+        // A label that is refused, as one of a break too faint to show is, gets left out.
+        loop {
+            match calibrate.run(&recordings, &[], &known) {
+                Err(Error::Known { known: at, .. }) => known.remove(at),
+                other => return Ok(other?),
+            };
+        }
     }
 
     fn findings(self, simulated: &Simulated, calibration: &Calibration) -> Result<Vec<Finding>> {

@@ -173,7 +173,8 @@ pub fn wires(inputs: &Inputs) -> Result<Section> {
         "The paper's recordings aren't public, so this is simulated and gets no verdict; it reports \
          97.5% for VSI-ELM. There are 80 training and 80 test samples of 2,048 points, each around a \
          break of 1 to 4 wires. Growth is as in Table 4, under five seeds for the nodes. The fit is that of \
-         each break's field; in its rows a missed break counts as wrong.",
+         each break's field; it is calibrated on the training samples that `calibrate` accepts, and in its \
+         rows a missed break counts as wrong.",
     );
     let samples = Simulated::rope(inputs.seed, 215.0)?.windows(2048);
     anyhow::ensure!(samples.len() >= 160, "the simulated rope has too few breaks");
