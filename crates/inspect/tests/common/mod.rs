@@ -99,10 +99,16 @@ impl Kind {
         }
     }
 
-    /// On a run over a test piece, all of whose defects are known.
+    /// On a run over a test piece, all of whose defects are known. One label may be refused and left out.
     pub fn calibrate(self, mut recording: Recording) -> Calibration {
-        let known = known(&recording);
-        self.how().run(&[&self.profiled(samples(&mut recording))], &[], &known).unwrap()
+        let (mut known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
+        let mut calibration = self.how().run(&[&samples], &[], &known);
+        if let Err(Error::Known { known: at, cause }) = &calibration {
+            println!("a true label was refused: it {cause}");
+            known.remove(*at);
+            calibration = self.how().run(&[&samples], &[], &known);
+        }
+        calibration.unwrap()
     }
 
     pub fn measure(self, samples: Samples, calibration: &Calibration) -> Result<Inspection, Error> {
