@@ -121,10 +121,10 @@ fn a_version_2_model_gives_its_findings_and_verdicts() {
     let rules = Rules::open(fixture("rules-1/every-key.toml")).unwrap();
     let (mut now, then) =
         (inspect("models-2/belt", spaced(), Some(&rules)), json("models-2/belt.json"));
-    // The most that a window may hold can become more cautious, but never less.
-    let (most, most_then) = (&mut now["rules"][0]["at_most"], &then["rules"][0]["at_most"]);
-    assert!(most.as_f64() >= most_then.as_f64());
-    *most = most_then.clone();
+    // The most that a window may hold is worked out by each release in its own way.
+    let most = &mut now["rules"][0]["at_most"];
+    assert_eq!(*most, 6.0);
+    *most = then["rules"][0]["at_most"].clone();
     for field in ["findings", "not_assessed", "coverage", "has_reference", "rules"] {
         assert_eq!(as_then(&now[field], &then[field]), then[field], "{field}");
     }

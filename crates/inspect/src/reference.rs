@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::chain::LocalWave;
 use crate::{AssetKind, Channel, Layout};
 
 /// A lift-off or a diameter may differ by this share, which changes a defect's size by about as much.
 const SAME_LENGTH: f64 = 0.05;
+
+/// A quarter of the field may be lost, and is allowed for in the sizes.
+const WEAKEST_MAGNET: f64 = 0.75;
 
 /// A pulse is about this many times as high as its coefficient, at the scale that suits it.
 pub(crate) const HEIGHT_PER_COEFFICIENT: f64 = 3.0;
@@ -158,6 +162,29 @@ impl Reference {
     }
 }
 
+impl SteadyWave {
+    /// Itself, among the waves at some place.
+    pub(crate) fn among<'a>(&self, waves: &'a [LocalWave]) -> Option<&'a LocalWave> {
+        let of_kind = |in_phase| waves.iter().find(|wave| wave.is(self.period, in_phase));
+        // Noise can put a faint hum out of phase, but no hum may pass for a strand wave.
+        of_kind(self.in_phase).or_else(|| of_kind(false))
+    }
+}
+
+impl ClassSize {
+    /// As it reads in a field that is so many times as strong.
+    pub(crate) fn times(&self, share: f64) -> Self {
+        Self {
+            least_amplitude: share * self.least_amplitude,
+            usual_amplitude: share * self.usual_amplitude,
+            least_signal: share * self.least_signal,
+            usual_signal: share * self.usual_signal,
+            least_size: share * self.least_size,
+            ..self.clone()
+        }
+    }
+}
+
 impl SoundSplice {
     /// How many times `profile` some channels' sizes are, and the most that one departs from that.
     pub(crate) fn fit(profile: &[f64], sizes: &[f64]) -> (f64, f64) {
@@ -172,13 +199,15 @@ impl SoundSplice {
         (times, departure / (times * strongest))
     }
 
-    /// Whether an event of this length and wave, with these sizes in its channels, is such a splice.
-    pub(crate) fn holds(&self, length: f64, wave: f64, sizes: &[f64]) -> bool {
+    /// `None` unless an event of this length and wave, with these sizes in its channels, is such a splice. One
+    /// that is fainter than the faintest may be under a weaker magnet, so this gives that share; at most 1.
+    pub(crate) fn strength_of(&self, length: f64, wave: f64, sizes: &[f64]) -> Option<f64> {
         let (times, departure) = Self::fit(&self.profile, sizes);
-        let within = |[least, most]: [f64; 2], value| (least..=most).contains(&value);
-        within(self.lengths, length)
+        let ([least, most], [shortest, longest]) = (self.sizes, self.lengths);
+        let is_like = (shortest..=longest).contains(&length)
             && wave <= self.longest_wave
-            && within(self.sizes, times)
-            && departure <= self.tolerance
+            && (WEAKEST_MAGNET * least..=most).contains(&times)
+            && departure <= self.tolerance;
+        is_like.then(|| (times / least).min(1.0))
     }
 }

@@ -121,6 +121,35 @@ struct Outcome {
     verdict: Option<Verdict>,
 }
 
+impl Outcome {
+    fn passes(&self) -> bool {
+        self.verdict.as_ref().is_some_and(|it| it.standing == Standing::Below)
+    }
+
+    fn is_reached(&self) -> bool {
+        self.share >= 1.0
+    }
+
+    fn is_sound(&self) -> bool {
+        self.share < 1.0 / 3.0 && !self.impaired
+    }
+
+    /// The first thing that keeps it from passing.
+    fn cause(&self) -> &'static str {
+        let review = self.verdict.iter().flat_map(|it| &it.review).next();
+        review.map_or("limit_reached", |it| it.cause.name())
+    }
+
+    /// As it comes, since many draws take long.
+    fn show_if_wrong(&self) {
+        if self.is_reached() && self.passes() {
+            println!("false pass at {}", self.what);
+        } else if self.is_sound() && !self.passes() {
+            println!("{} at {}", self.cause(), self.what);
+        }
+    }
+}
+
 /// By the model, and by the calibration.
 fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
@@ -138,6 +167,8 @@ fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     let long = at_m..rng.random_range(at_m + 1.0..length_m);
     let splice = asset.defects().iter().find(|it| it.class == "splice");
     let in_splice = splice.map(|it| rng.random_range(it.metres.clone()));
+    let splices = asset.defects().iter().filter(|it| it.class == "splice");
+    let splices = Vec::from_iter(splices.map(|it| it.metres.clone()));
     let scattered = |length: f64| Damage::Scattered { metres: at_m..at_m + length, breaks };
     let damage = match (rng.random_range(0..12), in_splice) {
         (0, Some(at_m)) => vec![Damage::Together { at_m, breaks: rng.random_range(2..20) }],
@@ -193,7 +224,7 @@ fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     // Corrosion and cuts in a splice can't be counted, and must be looked at.
     let is_diffuse = |it: &Damage| {
         matches!(it, Damage::Corrosion { .. })
-            || matches!(it, Damage::Together { at_m, .. } if Some(*at_m) == in_splice)
+            || matches!(it, Damage::Together { at_m, .. } if splices.iter().any(|it| it.contains(at_m)))
     };
     let outcome = |run: Result<Inspection, Error>, rule: &Rule, truth: &[f64]| {
         let in_window = |from: &f64| {
@@ -226,7 +257,8 @@ fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
         (setting("CORDSCAN_DRAWS", 100), setting("CORDSCAN_FIRST_INSTRUMENT", 0));
     let of_instrument = |number: u64| {
         let instrument = Instrument::draw(number);
-        Vec::from_iter((0..DRAWS_PER_INSTRUMENT).map(|at| draw(&instrument, 1000 * number + at)))
+        let draws = (0..DRAWS_PER_INSTRUMENT).map(|at| draw(&instrument, 1000 * number + at));
+        Vec::from_iter(draws.inspect(|both| both.iter().for_each(Outcome::show_if_wrong)))
     };
     let instruments = first..first + draws.div_ceil(DRAWS_PER_INSTRUMENT);
     let outcomes: Vec<[Outcome; 2]> =
@@ -242,19 +274,14 @@ fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
 
 /// The false passes, and the share of sound assets that pass.
 fn tally<'a>(outcomes: &[&'a Outcome]) -> (Vec<&'a String>, f64) {
-    let passes = |outcome: &&Outcome| {
-        outcome.verdict.as_ref().is_some_and(|it| it.standing == Standing::Below)
-    };
-    let reached = Vec::from_iter(outcomes.iter().copied().filter(|it| it.share >= 1.0));
-    let sound =
-        Vec::from_iter(outcomes.iter().copied().filter(|it| it.share < 1.0 / 3.0 && !it.impaired));
+    let reached = Vec::from_iter(outcomes.iter().copied().filter(|it| it.is_reached()));
+    let sound = Vec::from_iter(outcomes.iter().copied().filter(|it| it.is_sound()));
     let mut causes = BTreeMap::<_, usize>::new();
-    for outcome in sound.iter().filter(|it| !passes(it)) {
-        let review = outcome.verdict.iter().flat_map(|it| &it.review).next();
-        *causes.entry(review.map_or("limit_reached", |it| it.cause.name())).or_default() += 1;
+    for outcome in sound.iter().filter(|it| !it.passes()) {
+        *causes.entry(outcome.cause()).or_default() += 1;
     }
-    let wrong = Vec::from_iter(reached.iter().copied().filter(passes).map(|it| &it.what));
-    let right = sound.iter().copied().filter(passes).count();
+    let wrong = Vec::from_iter(reached.iter().filter(|it| it.passes()).map(|it| &it.what));
+    let right = sound.iter().filter(|it| it.passes()).count();
     println!("  {} of {} that reach the limit pass", wrong.len(), reached.len());
     println!("  {right} of {} under a third of it pass; the others: {causes:?}", sound.len());
     assert!(sound.len() > outcomes.len() / 10 && reached.len() > outcomes.len() / 10);

@@ -22,13 +22,12 @@ impl Unit {
         pitch: Option<f64>,
     ) -> Option<Self> {
         let lift = lift_off.mean;
-        let charge = |source: &Source| source.moment() / source.gap().max(0.2 * lift);
         let mut known = Vec::new();
         // How a count is shared among several sources is a guess, so those serve only if others are few.
         let has_enough = defects.iter().filter(|it| it.0.len() == 1).count() >= ENOUGH;
         for (sources, count) in defects.iter().filter(|it| it.0.len() == 1 || !has_enough) {
-            let all: f64 = sources.iter().map(charge).sum();
-            known.extend(sources.iter().map(|it| (it, count * charge(it) / all, all / count)));
+            let all: f64 = sources.iter().map(Source::charge).sum();
+            known.extend(sources.iter().map(|it| (it, count * it.charge() / all, all / count)));
         }
         let usual = |of: &dyn Fn(&(&Source, f64, f64)) -> f64| median(known.iter().map(of));
         let mut unit = Self {

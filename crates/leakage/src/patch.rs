@@ -13,11 +13,15 @@ use nalgebra::{DMatrix, DMatrixView, DVector};
 use crate::field::{AT, Grid, MOMENT, PARAMS, Params, SIDE};
 use crate::head::{Head, Section};
 
-/// A step that lowers χ² by less than this, or this share, moves no parameter by much of its error.
+/// A step that lowers χ² by less than this, or this share for each break, moves no parameter by much of its error.
 const SETTLED: [f64; 2] = [0.5, 0.005];
 const MOST_STEPS: usize = 25;
+/// All further steps together seldom gain this many times what the next is expected to.
+const HOPE: f64 = 4.0;
 /// The longest gap, in lift-offs. The ends of a longer one are no longer one pulse.
 pub(crate) const LONGEST_GAP: f64 = 8.0;
+/// The same for a cord's ends in a splice, which are laid a few of its diameters apart.
+const LONGEST_BUTT: f64 = 2.5;
 /// How far a break's depth is expected to be from the surface, in lift-offs. It only steadies weak fits.
 const DEPTH_SPREAD: f64 = 0.25;
 
@@ -209,7 +213,8 @@ impl Patch<'_> {
                 (sides, sides[1] - sides[0], lift)
             }
         };
-        let (moment, longest) = (source[MOMENT], LONGEST_GAP * lift);
+        let longest = if self.freedom == Freedom::Whole { LONGEST_GAP } else { LONGEST_BUTT };
+        let (moment, longest) = (source[MOMENT], longest * lift);
         [
             Params::new(self.grid.first - lift, sides[0], moment / 8.0, least, least, -0.4 * lift),
             Params::new(
@@ -225,13 +230,18 @@ impl Patch<'_> {
 
     /// Moves the breaks to where they fit best.
     pub fn refine(&self, sources: &mut [Params]) -> Linearised {
+        self.refine_towards(sources, f64::INFINITY)
+    }
+
+    /// The same, and stops once it is plain that χ² won't come down to some goal.
+    pub fn refine_towards(&self, sources: &mut [Params], goal: f64) -> Linearised {
         let (mut here, mut damping) = (self.linearise(sources), 1e-3);
         for _ in 0..if sources.is_empty() { 0 } else { MOST_STEPS } {
             let Some((moved, expected)) = self.step(sources, &here, damping) else { break };
             let enough = (SETTLED[0]
                 * if matches!(self.freedom, Freedom::AtDepth(_)) { 10.0 } else { 1.0 })
-            .max(SETTLED[1] * (here.cost - here.residual.len() as f64));
-            if expected < enough && damping < 0.1 {
+            .max(SETTLED[1] * sources.len() as f64 * (here.cost - here.residual.len() as f64));
+            if expected < enough.max((here.cost - goal) / HOPE) && damping < 0.1 {
                 break;
             }
             let there = self.linearise(&moved);

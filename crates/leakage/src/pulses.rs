@@ -74,7 +74,9 @@ impl Pulses {
         let reach = 1.5 * head.lift_off.max(scene.grid.step);
         let bins = scene.bins(at - reach..at + reach);
         for (other, sensor) in head.sensors.iter().enumerate() {
-            if head.across(head.sensors[channel].side, sensor.side).abs() <= reach {
+            if head.across(head.sensors[channel].side, sensor.side).abs()
+                <= reach.max(1.1 * head.pitch())
+            {
                 bins.clone().for_each(|bin| self.powers[bin * self.channels + other] = f64::NAN);
             }
         }

@@ -4,6 +4,8 @@
 //! This is matching pursuit (Mallat and Zhang, IEEE Transactions on Signal Processing 41, 1993) with
 //! continuous parameters. Each step is local, so the time grows with the number of breaks.
 
+use std::collections::BTreeSet;
+
 use crate::field::{AT, DEPTH, GAP_SQUARED, Grid, MOMENT, PARAMS, Params, SIDE, WIDTH_SQUARED};
 use crate::patch::{Freedom, Patch};
 use crate::pulses::{Pulses, dot};
@@ -31,11 +33,13 @@ pub(crate) struct Pursuit<'a> {
     pulses: Pulses,
     /// The share of a break's field that the model may miss.
     tolerance: f64,
+    /// The breaks that couldn't be parted in two, and have had no new neighbour since.
+    whole: BTreeSet<usize>,
 }
 
 impl<'a> Pursuit<'a> {
     pub fn new(scene: Scene<'a>, tolerance: f64) -> Self {
-        Self { pulses: Pulses::new(&scene), scene, tolerance }
+        Self { pulses: Pulses::new(&scene), scene, tolerance, whole: BTreeSet::new() }
     }
 
     /// The χ² that one break takes off the strongest pulse.
@@ -140,7 +144,9 @@ impl<'a> Pursuit<'a> {
             Some((source, (product / norm).max(0.0).powi(2)))
                 .filter(|it| it.1 > 0.0 && it.1.is_finite())
         };
-        let seeds = [(-0.4, 1.0), (0.0, 1.0), (0.4, 1.0), (0.0, 3.0)].into_iter().filter_map(seed);
+        // Among a splice's ends, one with a long gap would only make up for the errors of the others.
+        let long = (scene.freedom == Freedom::Whole).then_some((0.0, 3.0));
+        let seeds = [(-0.4, 1.0), (0.0, 1.0), (0.4, 1.0)].into_iter().chain(long).filter_map(seed);
         seeds.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
@@ -158,20 +164,23 @@ impl<'a> Pursuit<'a> {
         (promise > PENALTY).then_some(())?;
         let patch = self.scene.patch(&group, &[seed])?;
         let allowed = self.allowance(&patch, &placed, &seed);
-        (promise > PENALTY + allowed).then_some(())?;
+        let rest = self.scene.patch_on(patch.bins.clone(), patch.channels.clone())?;
+        let needed = PENALTY * noise_variance(&rest.projected(&rest.target)).sqrt() + allowed;
+        (promise > needed).then_some(())?;
         let mut alone = placed.clone();
         let before = patch.refine(&mut alone);
+        let goal = before.cost - needed;
         let mut starts = vec![[&alone[..], &[seed]].concat()];
-        if let Some(nearest) =
-            alone.first().filter(|_| is_beside && self.scene.freedom == Freedom::Whole)
-        {
+        if let Some(nearest) = alone.first().filter(|_| {
+            is_beside && self.scene.freedom == Freedom::Whole && self.whole.insert(group[0])
+        }) {
             starts.extend(
                 halves(nearest, patch.head.lift_off)
                     .map(|two| [&two[..1], &alone[1..], &two[1..]].concat()),
             );
         }
         let found = starts.into_iter().find_map(|mut sources| {
-            let after = patch.refine(&mut sources);
+            let after = patch.refine_towards(&mut sources, goal);
             let noise = noise_variance(&patch.projected(&after.residual));
             let together = patch.projected(&(&patch.target - &after.residual)).norm_squared();
             let energy = |(at, it): (usize, &Params)| {
@@ -186,6 +195,7 @@ impl<'a> Pursuit<'a> {
         });
         self.replace(&group, found.as_ref().unwrap_or(&alone));
         let mut sources = found?;
+        self.whole.retain(|at| !group.contains(at));
         // A wide cut outgrows the channels that its seed was fitted on.
         let mut seen = patch.channels.len();
         let group = [group, vec![self.scene.sources.len() - 1]].concat();

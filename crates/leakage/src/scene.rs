@@ -16,7 +16,7 @@ pub(crate) const FITTED: f64 = 7.0;
 const FOLLOWED: f64 = 14.0;
 /// Breaks within so many lift-offs are fitted together, up to so many of them.
 const NEAR: f64 = 4.0;
-const MOST_TOGETHER: usize = 5;
+const MOST_TOGETHER: usize = 4;
 
 /// Evenly spaced samples of all of a head's channels.
 #[derive(Clone, Debug, PartialEq)]

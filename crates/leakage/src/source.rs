@@ -2,6 +2,8 @@
 
 use nalgebra::{Matrix4, Vector4};
 
+use crate::NARROWEST_GAP;
+
 /// One break, or several neighbours that broke together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
@@ -19,6 +21,12 @@ impl Source {
     /// Its charge times its gap.
     pub fn moment(&self) -> f64 {
         self.shape[0].exp()
+    }
+
+    /// Its moment over its gap. A gap that is too narrow to measure may read as 0, so it is taken to be at
+    /// least [`NARROWEST_GAP`].
+    pub fn charge(&self) -> f64 {
+        self.moment() / self.gap().max(NARROWEST_GAP * self.distance().abs())
     }
 
     /// As it reads, which includes the sensor's own length.

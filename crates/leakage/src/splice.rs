@@ -45,6 +45,20 @@ pub struct End {
     pub gaps: [f64; 2],
 }
 
+impl End {
+    /// Past the last sensor, a strong end far out reads as a weak one nearby. So one that was fitted beyond the
+    /// belt's `edges` is moved in, and made as weak as gives that sensor the same pulse.
+    fn within(&self, [first, last]: [f64; 2], head: &Head) -> Self {
+        let side = self.side.clamp(first, last);
+        let seen = |side: f64| {
+            let aside =
+                head.sensors.iter().map(|it| (it.side - side).abs()).fold(f64::MAX, f64::min);
+            aside.hypot(head.lift_off).powi(-3)
+        };
+        Self { side, moment: self.moment * (seen(self.side) / seen(side)).min(1.0), ..*self }
+    }
+}
+
 /// What a splice's steps hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Steps {
@@ -92,6 +106,8 @@ impl Cords {
         // The belt may have wandered.
         let edge = |sign: f64| ends.iter().map(|it| sign * it.side).fold(f64::MIN, f64::max);
         let shift = ((edge(1.0) - edge(-1.0) - width + self.pitch) / 2.0).clamp(-reach, reach);
+        let edges = [shift, shift + width - self.pitch];
+        let ends = Vec::from_iter(ends.iter().map(|end| end.within(edges, head)));
         // A triangle, mirrored at the belt's edges.
         let share = |end: &End, cord: usize| {
             let (side, own) =

@@ -50,6 +50,42 @@ fn hum_and_a_strand_wave_of_varying_speed_go_and_a_defect_stays_without_ringing(
     assert!(rms < 0.02 && largest < 0.15, "{rms} {largest}");
 }
 
+/// A strand wave that goes round a ring of eight, at some period.
+fn strand(channel: u32, period: f64, i: f64) -> f64 {
+    0.3 * (TAU * (i / period + 0.75 * f64::from(channel))).sin()
+}
+
+#[test]
+fn hum_and_a_strand_wave_of_nearly_one_period_both_go() {
+    for period in [36.0, 38.0, 39.5, 40.3, 41.0, 42.0, 44.0] {
+        let hum = |c: u32, i: f64| (0.1 + 0.02 * f64::from(c)) * (TAU * i / 40.0).sin();
+        let defect = |c: u32, i: f64| f64::from(c == 2) * pulse(i, 12.0);
+        let raw = |c: u32| channel(c.into(), |i| defect(c, i) + strand(c, period, i) + hum(c, i));
+        let conditioned = Conditioned::new((0..8).map(raw).collect()).unwrap();
+        for (c, own) in (0..).zip(conditioned.channels()) {
+            let (rms, most) = errors(&own.samples, |i| defect(c, i));
+            assert!(rms < 0.013 && most < 0.08, "{period}, channel {c}: {rms}, {most}");
+        }
+        let kinds = conditioned.waves().iter().map(|it| (it.in_phase, it.amplitude(0, 5000)));
+        let kinds = Vec::from_iter(kinds.map(|(hum, amplitude)| (hum, (10.0 * amplitude).round())));
+        assert_eq!(kinds, [(false, 3.0), (true, 1.0)], "{period}");
+    }
+}
+
+#[test]
+fn sensors_that_fail_halfway_lose_the_wave_and_gain_no_second_one() {
+    for (failed, from) in [(1, 10_000), (3, 8000), (4, 10_000), (4, 13_000), (6, 11_000)] {
+        let is_live = |c: u32, i: f64| f64::from(c >= failed || i < f64::from(from));
+        let hum = |i: f64| 0.1 * (TAU * i / 43.0).sin();
+        let raw = |c: u32| channel(c.into(), |i| is_live(c, i) * strand(c, 64.0, i) + hum(i));
+        let conditioned = Conditioned::new((0..8).map(raw).collect()).unwrap();
+        let strands = conditioned.waves().iter().filter(|wave| wave.period > 55.0);
+        let [before, after]: [f64; 2] =
+            [3000, 17_000].map(|at| strands.clone().map(|wave| wave.amplitude(0, at)).sum());
+        assert!(before > 0.28 && after < 0.02, "{failed} from {from}: {before}, {after}");
+    }
+}
+
 #[test]
 fn a_signal_without_waves_is_left_as_it_is() {
     let raw = channel(1, |i| pulse(i, 5.0) + (i / 900.0).sin());

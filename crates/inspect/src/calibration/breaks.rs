@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cordscan_leakage::{Component, Cords, Count, Fit, Head, LiftOff, NARROWEST_GAP, Source, Unit};
+use cordscan_leakage::{Component, Cords, Count, Fit, Head, LiftOff, Source, Unit};
 use cordscan_signal::{NORMAL_MEDIAN, median_of};
 use rayon::prelude::*;
 
@@ -217,9 +217,10 @@ fn check_agreement(
 ) -> Result<(), Error> {
     // One wrong label widens the scatter until it agrees, so this goes by a narrow one, and by the other labels.
     let strict = Unit { scatter: unit.scatter.min(0.1), ..*unit };
-    let charge = |it: &Source| it.moment() / it.gap().max(NARROWEST_GAP * lift_off.mean);
     let each = Vec::from_iter(
-        counted.iter().map(|(_, sources, count)| sources.iter().map(charge).sum::<f64>() / count),
+        counted
+            .iter()
+            .map(|(_, sources, count)| sources.iter().map(Source::charge).sum::<f64>() / count),
     );
     let spread =
         median_of(pattern(each.iter().copied()).0.into_iter().map(f64::abs)) / NORMAL_MEDIAN;

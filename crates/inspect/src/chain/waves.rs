@@ -32,6 +32,13 @@ pub(crate) struct LocalWave {
     pub amplitudes: Vec<f64>,
 }
 
+impl LocalWave {
+    /// Whether it is the wave of some period and kind. At some speed, the hum has the strand wave's period.
+    pub fn is(&self, period: f64, in_phase: bool) -> bool {
+        self.in_phase == in_phase && same_period(self.period, period)
+    }
+}
+
 /// The waves at a sample that lies at `row`. Each comes once, though part of it may have been taken out
 /// before resampling and part after.
 pub(super) fn at(
@@ -43,12 +50,8 @@ pub(super) fn at(
     let mut all = Vec::<LocalWave>::new();
     for wave in waves {
         let Some(amplitudes) = wave.amplitudes(channels, sample, row) else { continue };
-        match all.iter_mut().find(|known| same_period(known.period, wave.period)) {
+        match all.iter_mut().find(|known| known.is(wave.period, wave.wave.in_phase)) {
             Some(known) => {
-                // The weaker part is only what the other left.
-                if amplitudes.iter().sum::<f64>() > known.amplitudes.iter().sum() {
-                    known.in_phase = wave.wave.in_phase;
-                }
                 known.amplitudes.iter_mut().zip(amplitudes).for_each(|(sum, more)| *sum += more);
             }
             None => all.push(LocalWave {

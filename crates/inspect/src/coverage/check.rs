@@ -1,6 +1,5 @@
 //! Checks a cell against the reference.
 
-use cordscan_signal::condition::same_period;
 use cordscan_signal::detect::SUPPORT;
 use cordscan_signal::{median, quantile};
 
@@ -61,9 +60,10 @@ pub(super) fn check(
         ),
         hum => {
             let (gain, mut quiet) = weak_channels(&by_noise(), least_gain(1));
-            quiet.extend(
-                hum.iter().flat_map(|hum| without_hum(hum, &wave_gains(hum, &waves, live()))),
-            );
+            // A burst of noise can take more from a faint hum.
+            let lost = LOST_HUM / gain.max(1.0);
+            let without = |hum| without_hum(hum, &wave_gains(hum, &waves, live()), lost);
+            quiet.extend(hum.iter().flat_map(without));
             (gain, quiet)
         }
     };
@@ -146,21 +146,21 @@ fn wave_gains(
     waves: &[LocalWave],
     live: impl Iterator<Item = usize>,
 ) -> Vec<(usize, f64)> {
-    let seen = waves.iter().find(|wave| same_period(wave.period, usual.period));
+    let seen = usual.among(waves);
     let gain = |channel: usize| {
         (channel, seen.map_or(0.0, |wave| wave.amplitudes[channel]) / usual.amplitudes[channel])
     };
     live.filter(|&channel| usual.amplitudes[channel] > 0.0).map(gain).collect()
 }
 
-/// A wave that may be hum can rise and fall as a whole. It shows only the channels that have lost it
-/// while a quarter of them haven't.
-fn without_hum(hum: &SteadyWave, gains: &[(usize, f64)]) -> Vec<usize> {
+/// A wave that may be hum can rise and fall as a whole. It shows only the channels that have less than the
+/// share `lost` of what a quarter of them have.
+fn without_hum(hum: &SteadyWave, gains: &[(usize, f64)], lost: f64) -> Vec<usize> {
     let upper = |of: &dyn Fn(&(usize, f64)) -> f64| quantile(gains.iter().map(of), 0.75);
     let amplitude = |&(channel, gain): &(usize, f64)| gain * hum.amplitudes[channel];
     let (gain, height) = (upper(&|it| it.1), upper(&amplitude));
     let is_lost = |it: &&(usize, f64)| {
-        gain > least_gain(1) && it.1 < LOST_HUM * gain && amplitude(it) < LOST_HUM * height
+        gain > least_gain(1) && it.1 < lost * gain && amplitude(it) < lost * height
     };
     gains.iter().filter(is_lost).map(|(channel, _)| *channel).collect()
 }

@@ -11,7 +11,7 @@ use super::result::{Inspection, Lack};
 use super::splices::SpliceCount;
 use crate::chain::{ConditionedTile, EventDetector, default_detector, default_scale};
 use crate::coverage::Coverage;
-use crate::measure::Gauge;
+use crate::measure::{Gauge, UsualNoise};
 use crate::model::check_noise;
 use crate::{
     BreakScale, Calibration, Error, Layout, Measurement, Model, NOT_A_DEFECT, Place, Reason,
@@ -113,6 +113,7 @@ impl<'a> Analysis<'a> {
                 step: 1.0,
                 gains: None,
                 latest_gains: Vec::new(),
+                latest_noise: Vec::new(),
             },
             gauge: setup.calibration.and_then(Gauge::new),
             stages: None,
@@ -127,7 +128,7 @@ impl<'a> Analysis<'a> {
 
     pub fn add(&mut self, tile: ConditionedTile) -> Result<(), Error> {
         let ConditionedTile { core, conditioned, axis, spikes, waves, .. } = &tile;
-        let Describer { layout, settings, model, scale, step, gains, latest_gains } =
+        let Describer { layout, settings, model, scale, step, gains, latest_gains, latest_noise } =
             &mut self.describer;
         if let (None, Some(noise)) = (&gains, conditioned.noise()) {
             settings.noise.map_or(Ok(()), |expected| check_noise(expected, noise))?;
@@ -163,7 +164,10 @@ impl<'a> Analysis<'a> {
             }
         };
         let scan = Scan::of(conditioned);
-        *latest_gains = scale.map(|_| scan.gains(layout.channels)).unwrap_or_default();
+        if let Some(scale) = *scale {
+            *latest_gains = scan.gains(layout.channels);
+            *latest_noise = UsualNoise::of(&tile, &scan, scale);
+        }
         self.gauge.iter_mut().for_each(|gauge| gauge.observe(&tile, &scan));
         let (judged, not_assessed) = coverage.add(&tile, &scan);
         found.coverage.extend(judged);

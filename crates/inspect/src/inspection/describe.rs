@@ -2,10 +2,13 @@
 
 use super::findings::Finding;
 use super::splices::{has_splice_shape, names_a_splice};
-use crate::chain::Event;
-use crate::measure;
+use crate::chain::{Event, shows_splices};
+use crate::measure::{self, Leakage, UsualNoise, peaks_across};
 use crate::place::span;
 use crate::{DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
+
+/// All but the faintest defects have this share of the least size in one channel.
+const LEAST_PEAK: f64 = 0.5;
 
 /// What a recording's events are described with.
 pub(super) struct Describer<'a> {
@@ -19,6 +22,7 @@ pub(super) struct Describer<'a> {
     pub gains: Option<Vec<f64>>,
     /// The same from the latest tile, and more exactly, for the sizes.
     pub latest_gains: Vec<f64>,
+    pub latest_noise: Vec<UsualNoise>,
 }
 
 impl Describer<'_> {
@@ -47,9 +51,9 @@ impl Describer<'_> {
             }
             _ => shaped,
         };
-        let sizes = self.scale.and_then(|scale| measure::sizes(event, scale));
-        let lone_pulse =
-            self.scale.filter(|_| event.wide).map(|scale| measure::lone_pulse(event, scale));
+        let leakage = self.scale.and_then(|scale| Leakage::of(event, scale));
+        let sizes = leakage.as_ref().and_then(|it| it.sizes(&self.latest_noise));
+        let lone_pulse = leakage.filter(|_| event.wide).map(|it| it.lone_pulse());
         let is_cut_off = event.inside.start == 0 || event.inside.end == event.surroundings[0].len();
         let mut finding = Finding {
             lone_pulse: lone_pulse.unwrap_or(0.0),
@@ -60,6 +64,8 @@ impl Describer<'_> {
             size: sizes.iter().flatten().sum::<f64>() / gain,
             unbounded: self.scale.is_some() && sizes.is_none(),
             sound_splice: false,
+            is_crowded: false,
+            magnet: 1.0,
             class,
             splice,
             after_splice: None,
@@ -78,20 +84,26 @@ impl Describer<'_> {
                 .collect(),
         };
         if let Some(reference) = reference {
-            set_beside(&mut finding, reference);
+            set_beside(&mut finding, reference, shows_splices(&self.layout));
         }
         Ok(finding)
     }
 }
 
-fn set_beside(finding: &mut Finding, reference: &Reference) {
+fn set_beside(finding: &mut Finding, reference: &Reference, may_be_a_belt: bool) {
     let sizes = std::mem::take(&mut finding.channel_sizes);
     let is_splice =
         finding.class.as_ref().is_some_and(|class| reference.is_splice_class(&class.nearest));
     if let (true, Some(splice)) = (is_splice, &reference.splice) {
-        finding.sound_splice = !finding.unbounded
-            && finding.lone_pulse <= splice.lone_pulse
-            && splice.holds(span(&finding.place.along), finding.lengths()[1], &sizes);
+        let strength = splice.strength_of(span(&finding.place.along), finding.lengths()[1], &sizes);
+        let strength =
+            strength.filter(|_| !finding.unbounded && finding.lone_pulse <= splice.lone_pulse);
+        (finding.sound_splice, finding.magnet) = (strength.is_some(), strength.unwrap_or(1.0));
+    }
+    // A rope's channels may be several rings, each of which has its peak.
+    if may_be_a_belt && !reference.has_strand_wave() {
+        let least = reference.classes.iter().map(|class| class.least_size).reduce(f64::min);
+        finding.is_crowded = peaks_across(&sizes, LEAST_PEAK * least.unwrap_or(0.0)) > 1;
     }
     let fits = |longest: [f64; 2]| {
         finding.lengths().into_iter().zip(longest).all(|(own, most)| own <= most)

@@ -46,9 +46,15 @@ pub struct Finding {
     /// Each channel's part of the size at equal gains, until training has used it.
     #[serde(skip)]
     pub(crate) channel_sizes: Vec<f64>,
-    /// For one that reaches across the belt, its [lone pulse](crate::measure::lone_pulse).
+    /// For one that reaches across the belt, its [lone pulse](crate::measure::Leakage::lone_pulse).
     #[serde(skip)]
     pub(crate) lone_pulse: f64,
+    /// For a sound splice, the share of the reference's field that it shows; at most 1.
+    #[serde(skip)]
+    pub(crate) magnet: f64,
+    /// Whether it peaks at several places across a belt.
+    #[serde(skip)]
+    pub(crate) is_crowded: bool,
     /// Whether the recording ends within it.
     #[serde(skip)]
     pub(crate) is_cut_off: bool,
@@ -87,6 +93,8 @@ impl Finding {
             dimensions: [0.0; 4],
             channel_sizes: Vec::new(),
             lone_pulse: 0.0,
+            is_crowded: false,
+            magnet: 1.0,
             is_cut_off: false,
         }
     }

@@ -12,8 +12,7 @@ use super::inspector::Inspector;
 use super::passes::Passes;
 use super::result::Inspection;
 use crate::chain::Turns;
-use crate::measure::AreaLog;
-use crate::measure::Sensitivity;
+use crate::measure::{AreaLog, Sensitivity};
 use crate::{
     AREA_LOSS, AreaTrace, Axis, Block, Break, BreakScale, Channel, Error, Model, Place, Recording,
     Unit,

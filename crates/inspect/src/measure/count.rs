@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use cordscan_leakage::{Cords, Count, End, Fit, LiftOff, NARROWEST_GAP, Source, Unit};
+use cordscan_leakage::{Cords, Count, End, Fit, LiftOff, Source, Unit};
 use serde::Serialize;
 
 use crate::BreakScale;
@@ -127,8 +127,7 @@ impl Measurement {
     /// width and mean distance, their number, and the misfit. Lengths are in metres. `None` without a source.
     pub fn features(&self) -> Option<[f64; 7]> {
         let sum = |of: &dyn Fn(&Source) -> f64| self.sources.iter().map(of).sum::<f64>();
-        // A gap that is too narrow to measure may read as 0.
-        let charge = sum(&|it| it.moment() / it.gap().max(NARROWEST_GAP * it.distance().abs()));
+        let charge = sum(&Source::charge);
         let (moment, sources) = (sum(&Source::moment), self.sources.len() as f64);
         let (width, distance) =
             (sum(&Source::width), sum(&|it| it.moment() * it.distance()) / moment);

@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use cordscan_signal::condition::same_period;
 use cordscan_signal::detect::Scan;
 use cordscan_signal::median_of;
 
@@ -38,10 +37,8 @@ impl Gains {
         }
         let mut wave = 1.0;
         if let Some(usual) = reference.wave.as_ref().filter(|wave| !wave.in_phase) {
-            let own = |cell: &Cell| {
-                cell.waves().into_iter().find(|it| same_period(it.period, usual.period))
-            };
-            let seen = Vec::from_iter(cells.iter().filter_map(own));
+            let waves = Vec::from_iter(cells.iter().map(Cell::waves));
+            let seen = Vec::from_iter(waves.iter().filter_map(|own| usual.among(own)));
             let ratio = |at: usize| {
                 median_of(seen.iter().map(|it| it.amplitudes[at]))
                     / usual.amplitudes[at]

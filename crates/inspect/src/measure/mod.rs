@@ -20,7 +20,7 @@ pub(crate) use self::excerpt::{Excerpt, OWN_REACH};
 pub use self::features::{FeatureSet, describe_window};
 pub(crate) use self::gains::{is_uneven, pattern};
 pub(crate) use self::gauge::Gauge;
-pub(crate) use self::leakage::{lone_pulse, sizes};
+pub(crate) use self::leakage::{Leakage, UsualNoise, peaks_across};
 pub use self::signal::Dimensions;
 pub(crate) use self::signal::EventSignal;
 use crate::Error;

@@ -21,6 +21,9 @@ use crate::{
 /// noise takes some of a weak one.
 const MARGIN: f64 = 1.25;
 
+/// So many defects can lie too near each other to read as more than one.
+const AS_ONE: f64 = 2.0;
+
 /// A break may lie this far from where it was fitted.
 const PLACE_ERROR_M: f64 = 0.005;
 
@@ -47,6 +50,13 @@ pub(super) struct Amount {
     pub estimate: f64,
     /// Or why there is no such bound.
     pub most: Result<f64, Cause>,
+}
+
+impl Amount {
+    /// Where nothing was counted.
+    fn at_most(place: &Place, most: Result<f64, Cause>) -> Self {
+        Self { place: place.along.clone(), estimate: 0.0, most }
+    }
 }
 
 impl Quantity {
@@ -85,9 +95,11 @@ impl Quantity {
     }
 
     /// Those of the findings, of what the model dismissed, and of where a defect may not have shown.
-    pub(super) fn of_run(&self, run: &Inspection, window_m: f64, limit: f64) -> Vec<Amount> {
-        let classes = run.reference.iter().flatten();
+    pub(super) fn of_run(&self, run: &Inspection, window_m: f64) -> Vec<Amount> {
+        let magnet = run.findings.iter().map(|it| it.magnet).fold(1.0, f64::min);
+        let classes = Vec::from_iter(run.reference.iter().flatten().map(|it| it.times(magnet)));
         let counted = classes
+            .iter()
             .filter_map(|class| Some((class, self.weight(Some(&class.name))?)))
             .filter(|it| it.1 > 0.0);
         let counted = Vec::from_iter(counted);
@@ -114,17 +126,12 @@ impl Quantity {
                 _ => vec![of_finding(it)],
             }
         });
-        // The faintest defects can hide in a splice. Where one of them is the limit, allowing for that would
-        // fail every belt, so there a pass covers those that three in four of training's exceed.
-        let faint = counted
-            .iter()
-            .filter(|(class, weight)| class.hides_in_a_splice == [true, false] && *weight < limit);
-        let faint = faint.map(|(_, weight)| *weight).reduce(f64::max);
-        let in_splice = |it: &Finding| {
-            Some(Amount { place: it.place.along.clone(), estimate: 0.0, most: Ok(faint?) })
-        };
-        let in_splices = run.findings.iter().filter(|it| it.sound_splice).filter_map(in_splice);
-        findings.chain(in_splices).chain(unseen(run, &counted, window_m)).collect()
+        // A faint defect on a splice's step reads as one more cord end. Where usual ones do, `most` allows for it.
+        let hides = |(class, _): &&(&ClassSize, f64)| class.hides_in_a_splice == [true, false];
+        let hidden = counted.iter().filter(hides).map(|(_, weight)| *weight).reduce(f64::max);
+        let splices = run.findings.iter().filter(|it| it.sound_splice);
+        let in_splices = splices.filter_map(|it| Some(Amount::at_most(&it.place, Ok(hidden?))));
+        findings.chain(unseen(run, &counted, in_splices.collect(), window_m)).collect()
     }
 
     /// `counted` are the classes of damage that add anything, each with what one defect adds.
@@ -148,19 +155,13 @@ impl Quantity {
         let by_size =
             |class: &ClassSize| MARGIN * finding.size / class.least_size.max(f64::MIN_POSITIVE);
         let is_one = |class: &ClassSize| {
-            !is_unknown && span(&finding.place.along) <= MARGIN * class.longest_span
+            !(is_unknown || finding.is_crowded)
+                && span(&finding.place.along) <= MARGIN * class.longest_span
         };
-        let side_by_side = finding.channels.chunk_by(|a, b| a + 1 == *b).count() as f64;
         let most = match self {
-            Self::Findings(None) if is_unknown => 1.0,
-            Self::Findings(None) => largest(&|class| f64::from(by_size(class) >= 1.0)),
-            Self::Findings(_) => largest(&|class| match by_size(class).floor() {
+            Self::Findings(wanted) => largest(&|class| match by_size(class).floor() {
                 _ if MARGIN * finding.amplitude < class.least_amplitude => 0.0,
-                // Cuts side by side are one finding, unless it is as large as several usual ones.
-                count if is_one(class) => count.min(
-                    side_by_side
-                        .max((count * class.least_amplitude / class.usual_amplitude).floor()),
-                ),
+                count if is_one(class) => count.min(if wanted.is_some() { AS_ONE } else { 1.0 }),
                 count => count,
             }),
             _ => largest(&by_size),
@@ -206,8 +207,13 @@ fn of_breaks(finding: &Finding, measured: &Measurement, all: f64) -> Vec<Amount>
 ///
 /// Where the faintest defect that counts may fall short of the threshold, an indication may be one. Where
 /// it may not show at all, though three in four do, a window may hold one more. Where fewer show, nothing
-/// bounds the sum.
-fn unseen(run: &Inspection, counted: &[(&ClassSize, f64)], window_m: f64) -> Vec<Amount> {
+/// bounds the sum. `marginal` are other places at which one may not show.
+fn unseen(
+    run: &Inspection,
+    counted: &[(&ClassSize, f64)],
+    mut marginal: Vec<Amount>,
+    window_m: f64,
+) -> Vec<Amount> {
     // The most that one defect adds, of the classes whose signal is below a level.
     let below = |level: f64, signal: fn(&ClassSize) -> f64| {
         counted
@@ -216,8 +222,7 @@ fn unseen(run: &Inspection, counted: &[(&ClassSize, f64)], window_m: f64) -> Vec
             .map(|(_, weight)| *weight)
             .reduce(f64::max)
     };
-    let amount = |place: &Place, most| Amount { place: place.along.clone(), estimate: 0.0, most };
-    let (mut amounts, mut marginal) = (Vec::new(), Vec::<Amount>::new());
+    let (amount, mut amounts) = (Amount::at_most, Vec::new());
     for stretch in &run.coverage {
         let level = SURE_TO_SHOW * stretch.worst();
         match (below(level, |class| class.usual_signal), below(level, |class| class.least_signal)) {
@@ -229,8 +234,10 @@ fn unseen(run: &Inspection, counted: &[(&ClassSize, f64)], window_m: f64) -> Vec
     marginal.dedup_by(|next, last| {
         let in_one_window = next.place.start - last.place.end <= window_m;
         if in_one_window {
-            (last.place.end, last.most) =
-                (next.place.end, last.most.and_then(|own| Ok(own.max(next.most?))));
+            (last.place.end, last.most) = (
+                last.place.end.max(next.place.end),
+                last.most.and_then(|own| Ok(own.max(next.most?))),
+            );
         }
         in_one_window
     });

@@ -94,7 +94,7 @@ impl Rule {
             {
                 note(covered.clone(), cause);
             }
-            self.quantity.of_run(run, self.window_m, self.limit)
+            self.quantity.of_run(run, self.window_m)
         };
         run.not_assessed
             .iter()

@@ -1,6 +1,5 @@
 //! Learns how a sound stretch reads, and how large each class does.
 
-use cordscan_signal::condition::same_period;
 use cordscan_signal::detect::SCALES;
 use cordscan_signal::{median_of, quantile};
 
@@ -19,13 +18,17 @@ const RARE: f64 = 0.005;
 const BEYOND: f64 = 1.5;
 /// The share of training's cells or splices that may have had damage which nobody labelled.
 const FEW: f64 = 0.1;
-/// A splice may be this many times as large or as long as any in training, or as small. If they
-/// differ widely, the margin is about one of their standard deviations.
+/// A splice may be this many times as large or as long as any in training, or as small. It may also be so many
+/// deviations from their mean, which one in a hundred exceeds.
 const SPLICE_MARGIN: f64 = 1.25;
+const SPLICE_DEVIATIONS: f64 = 2.6;
 /// Its waves may be this many times as long as any in training. They vary far less than its size.
 const WAVE_MARGIN: f64 = 1.1;
 /// The least tolerance in one channel of a splice, for gains that drift.
-const LEAST_TOLERANCE: f64 = 0.1;
+const LEAST_TOLERANCE: f64 = 0.06;
+
+/// The same for a pulse between its steps.
+const LEAST_LONE_PULSE: f64 = 0.05;
 
 /// What one cell of a training recording reads.
 pub(super) struct Reading {
@@ -70,10 +73,10 @@ pub(super) fn sound_channel(name: String, channel: usize, cells: &[&Reading]) ->
 
 /// The strongest wave that is there throughout, and one that goes round the ring if there is any.
 pub(super) fn steady_wave(channels: &[SoundChannel], cells: &[&Reading]) -> Option<SteadyWave> {
-    let follow = |period: f64| {
+    let follow = |&LocalWave { period, in_phase, .. }: &LocalWave| {
         let own = cells
             .iter()
-            .filter_map(|cell| cell.waves.iter().find(|wave| same_period(wave.period, period)));
+            .filter_map(|cell| cell.waves.iter().find(|wave| wave.is(period, in_phase)));
         let own = Vec::from_iter(own);
         (own.len() as f64 >= THROUGHOUT * cells.len() as f64).then_some(())?;
         let amplitude = |(at, channel): (usize, &SoundChannel)| {
@@ -88,14 +91,13 @@ pub(super) fn steady_wave(channels: &[SoundChannel], cells: &[&Reading]) -> Opti
                 RARE,
             ),
             period: median_of(own.iter().map(|wave| wave.period)),
-            in_phase: 2 * own.iter().filter(|wave| wave.in_phase).count() > own.len(),
+            in_phase,
             amplitudes,
         })
     };
     let candidates = cells.iter().step_by(cells.len() / 16 + 1).flat_map(|cell| &cell.waves);
     let strength = |wave: &SteadyWave| wave.amplitudes.iter().sum::<f64>();
-    let steady =
-        candidates.filter_map(|wave| follow(wave.period)).filter(|wave| strength(wave) > 0.0);
+    let steady = candidates.filter_map(follow).filter(|wave| strength(wave) > 0.0);
     steady.max_by(|a, b| b.in_phase.cmp(&a.in_phase).then(strength(a).total_cmp(&strength(b))))
 }
 
@@ -173,23 +175,29 @@ pub(super) fn sound_splice(classes: &[&Examples]) -> Option<SoundSplice> {
     );
     let fits =
         Vec::from_iter(events.iter().map(|event| SoundSplice::fit(&profile, &event.channel_sizes)));
-    let range = |values: &mut dyn Iterator<Item = f64>| {
-        let [least, most] =
-            values.fold([f64::INFINITY, 0.0], |[least, most], it| [it.min(least), it.max(most)]);
-        let margin = SPLICE_MARGIN.max((most / least).powf(0.3));
-        [least / margin, most * margin]
-    };
     // From the median, as one splice in training may have had damage that nobody labelled.
     let tolerance = (2.5 * median_of(fits.iter().map(|fit| fit.1))).max(LEAST_TOLERANCE);
     Some(SoundSplice {
         classes: classes.iter().map(|it| it.class.to_owned()).collect(),
-        sizes: range(&mut fits.iter().map(|fit| fit.0)),
-        lengths: range(&mut events.iter().map(|event| span(&event.place.along))),
+        sizes: usual_range(fits.iter().map(|fit| fit.0)),
+        lengths: usual_range(events.iter().map(|event| span(&event.place.along))),
         longest_wave: events.iter().map(|event| event.lengths()[1]).fold(0.0, f64::max)
             + WAVE_MARGIN.ln(),
         lone_pulse: (BEYOND * quantile(events.iter().map(|event| event.lone_pulse), 1.0 - FEW))
-            .max(LEAST_TOLERANCE / 2.0),
+            .max(LEAST_LONE_PULSE),
         profile,
         tolerance,
+    })
+}
+
+/// The range in which the next of some positive values is expected.
+fn usual_range(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let logs = Vec::from_iter(values.map(f64::ln));
+    let (count, sum) = (logs.len() as f64, logs.iter().sum::<f64>());
+    let squares: f64 = logs.iter().map(|it| (it - sum / count).powi(2)).sum();
+    let reach = SPLICE_DEVIATIONS * (squares / count * (1.0 + count.recip())).sqrt();
+    [-1.0, 1.0].map(|sign: f64| {
+        let seen = logs.iter().map(|it| sign * it).fold(f64::MIN, f64::max) + SPLICE_MARGIN.ln();
+        (sign * seen.max(sign * sum / count + reach)).exp()
     })
 }

@@ -99,16 +99,10 @@ impl Kind {
         }
     }
 
-    /// On a run over a test piece, all of whose defects are known. One label may be refused and left out.
+    /// On a run over a test piece, all of whose defects are known.
     pub fn calibrate(self, mut recording: Recording) -> Calibration {
-        let (mut known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
-        let mut calibration = self.how().run(&[&samples], &[], &known);
-        if let Err(Error::Known { known: at, cause }) = &calibration {
-            println!("a true label was refused: it {cause}");
-            known.remove(*at);
-            calibration = self.how().run(&[&samples], &[], &known);
-        }
-        calibration.unwrap()
+        let (known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
+        self.how().run(&[&samples], &[], &known).unwrap()
     }
 
     pub fn measure(self, samples: Samples, calibration: &Calibration) -> Result<Inspection, Error> {

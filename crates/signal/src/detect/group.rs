@@ -11,6 +11,8 @@ const LOBE: usize = 3;
 const FILTER: usize = 8;
 /// The longest gap that is taken for the middle of one wave.
 const LONGEST_WAIST: usize = 128;
+/// A part is at least this many times as strong as what stands out on its flank.
+const FLANK: f64 = 10.0;
 
 /// A stretch that stands out from the noise.
 #[derive(Clone, Debug, PartialEq)]
@@ -158,7 +160,12 @@ impl Grouper {
             // The two lobes of a wide wave are straight where they meet, and show no peak there.
             let shorter =
                 events.last().map_or(0, |event| event.samples.len().min(part.samples.len()));
-            let gap = self.detector.merge_gap.max((shorter / 3).min(LONGEST_WAIST));
+            // A strong wave's flank may stand out once more, a little way off.
+            let is_flank = events
+                .last()
+                .is_some_and(|event| event.snr.max(part.snr) > FLANK * event.snr.min(part.snr));
+            let waist = if is_flank { shorter } else { shorter / 3 };
+            let gap = self.detector.merge_gap.max(waist.min(LONGEST_WAIST));
             join(&mut events, part.samples.start.saturating_sub(gap), part);
         }
         events

@@ -97,3 +97,8 @@ pub(super) fn roughness(channel: &Channel) -> Vec<f64> {
     let expected = 1.95 * channel.noise * (BURST_CELL - 2) as f64;
     sums.iter().map(|sum| sum / expected).collect()
 }
+
+/// A channel's usual [`roughness`] between the `bursts`.
+pub(super) fn calm(roughness: &[f64], bursts: &[f64]) -> f64 {
+    median_size(roughness.iter().zip(bursts).map(|(own, burst)| own / burst))
+}

@@ -24,6 +24,8 @@ pub struct Scan {
     numbers: Vec<usize>,
     banks: Vec<Vec<Band>>,
     bursts: Vec<f64>,
+    /// The live channels' white noise.
+    white: Vec<f64>,
 }
 
 /// The standard deviation of one band, in some stretch of one channel.
@@ -45,7 +47,10 @@ impl Scan {
             .map(|channel| (peaks::bank(channel), level::roughness(channel)))
             .unzip();
         let bursts = level::bursts(&roughness);
-        Self { peaks: peaks::find(&banks, &numbers, &bursts), numbers, banks, bursts }
+        let white =
+            |(own, channel): (&Vec<f64>, &&Channel)| channel.noise * level::calm(own, &bursts);
+        let white = roughness.iter().zip(&live).map(white).collect();
+        Self { peaks: peaks::find(&banks, &numbers, &bursts), numbers, banks, bursts, white }
     }
 
     /// Its peaks, without the memory of its bands.
@@ -70,10 +75,11 @@ impl Scan {
     }
 
     /// Each of so many channels' gain against the typical one, within a factor of 1.3. It goes by all of
-    /// their finest band, and so is good to a few percent.
+    /// their white noise, and so is good to about one percent.
     pub fn gains(&self, channels: usize) -> Vec<f64> {
-        let level =
-            |channel| Some(median_of(self.band(channel, 0)?.level.measured.iter().copied()));
+        let level = |channel| {
+            Some(self.white[self.numbers.binary_search(&channel).ok()?]).filter(|it| *it > 0.0)
+        };
         let levels = Vec::from_iter((0..channels).map(level));
         let typical = median_of(levels.iter().flatten().copied());
         let gain = |level: f64| (level / typical).clamp(MAX_GAIN_ERROR.recip(), MAX_GAIN_ERROR);
