@@ -75,7 +75,7 @@ pub struct ClassSize {
     pub least_signal: f64,
     /// The same for three in four of its defects; 0 if training missed many.
     pub usual_signal: f64,
-    /// Its least [size](crate::Finding::size), less a margin for having seen few.
+    /// The [size](crate::Finding::size) that nine in ten of its defects exceed, less a margin for having seen few.
     pub least_size: f64,
     /// The most that one defect of it may have of the two [dimensions](crate::Dimensions) along the run.
     pub longest: [f64; 2],

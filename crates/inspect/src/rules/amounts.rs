@@ -159,7 +159,7 @@ impl Quantity {
                 && span(&finding.place.along) <= MARGIN * class.longest_span
         };
         let most = match self {
-            Self::Findings(wanted) => largest(&|class| match by_size(class).floor() {
+            Self::Findings(wanted) => largest(&|class| match by_size(class).floor().max(1.0) {
                 _ if MARGIN * finding.amplitude < class.least_amplitude => 0.0,
                 count if is_one(class) => count.min(if wanted.is_some() { AS_ONE } else { 1.0 }),
                 count => count,

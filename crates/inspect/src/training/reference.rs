@@ -145,6 +145,7 @@ impl Examples<'_> {
         let [least_signal, usual_signal] = lowest(self.signals.iter().copied());
         let strongest = |sizes: &[f64]| sizes.iter().copied().fold(0.0, f64::max);
         let in_one_channel = lowest(self.measured().map(|event| strongest(&event.channel_sizes)));
+        let sizes = self.measured().map(|event| event.size).filter(|&size| size > 0.0);
         // One in ten may be a slip in the labels. More are defects too small for this instrument.
         let is_seen = 10 * self.unseen <= self.events.len() + self.unseen;
         ClassSize {
@@ -153,8 +154,8 @@ impl Examples<'_> {
             usual_amplitude,
             least_signal: if self.unseen == 0 { least_signal } else { 0.0 },
             usual_signal: if is_seen { usual_signal } else { 0.0 },
-            least_size: lowest(self.measured().map(|event| event.size))[0]
-                / (1.0 + 2.0 / self.events.len() as f64),
+            // Noise can halve one small size, but it averages out over the many defects in a finding.
+            least_size: quantile(sizes, FEW) / (1.0 + 2.0 / self.events.len() as f64),
             longest: [self.bounds.high[1], self.bounds.high[3]],
             longest_span: self
                 .events
