@@ -71,7 +71,7 @@ pub use calibration::{Calibrate, Known, Truth};
 pub use chain::Trace;
 pub use classify::{Class, Discriminants, EventClassifier, Learner, NoveltyBounds};
 pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Status};
-pub use cordscan_leakage::{Component, Count, Unit as BreakUnit};
+pub use cordscan_leakage::{Component, Count, Joint, Unit as BreakUnit};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
 pub use coverage::{Judged, NotAssessed, Reason};

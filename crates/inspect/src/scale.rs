@@ -1,7 +1,7 @@
 //! What a calibration knows: the scales that turn a signal into wires, cords and metallic area.
 
 use cordscan_core::OutOfRange;
-use cordscan_leakage::{self as leakage, Component, Cords, Head, LiftOff, Section};
+use cordscan_leakage::{self as leakage, Component, Cords, Head, Joint, LiftOff, Section};
 use cordscan_signal::detect::{band, white_gain};
 
 use crate::reference::HEIGHT_PER_COEFFICIENT;
@@ -56,7 +56,7 @@ pub struct BreakScale {
     /// The share of the known breaks' signal that the fit missed, beyond the noise.
     pub residual: f64,
     /// The charge of a cord's ends in a sound splice, in those of one cut; `None` if no splice was known.
-    pub splice_ends: Option<f64>,
+    pub splice: Option<Joint>,
 }
 
 /// How a channel for the loss of metallic area (LMA) reads.
@@ -221,7 +221,9 @@ impl Calibration {
             check_size("lift_off", scale.lift_off_m)?;
             OutOfRange::check_positive("charge", scale.unit.charge)?;
             check_size("usual_gap", scale.unit.usual_gap)?;
-            OutOfRange::check_positive("splice_ends", scale.splice_ends.unwrap_or(1.0))?;
+            let splice = scale.splice.unwrap_or_default();
+            OutOfRange::check_positive("splice_ends", splice.ends)?;
+            OutOfRange::check_positive("splice_contrast", splice.contrast)?;
             let leakage::Unit { blur, stagger, pitch, .. } = scale.unit;
             for (name, metres) in [
                 ("blur", blur),

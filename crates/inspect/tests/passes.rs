@@ -171,7 +171,7 @@ fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     let splices = Vec::from_iter(splices.map(|it| it.metres.clone()));
     let scattered = |length: f64| Damage::Scattered { metres: at_m..at_m + length, breaks };
     let damage = match (rng.random_range(0..12), in_splice) {
-        (0, Some(at_m)) => vec![Damage::Together { at_m, breaks: rng.random_range(2..20) }],
+        (0, Some(at_m)) => vec![Damage::Together { at_m, breaks: rng.random_range(2..32) }],
         (0 | 1, _) => vec![Damage::Together { at_m, breaks }],
         (2, _) => vec![scattered(rng.random_range(0.02..0.5) * rule.window_m)],
         (3, _) => vec![scattered(rule.window_m.min(length_m - at_m))],

@@ -61,16 +61,22 @@ impl Head {
         self.fit_after(signal, stretches, tolerance, |scene| {
             let points = points::points(scene);
             let sources = &points.sources;
+            let in_splice = |it: &Params| splices.iter().any(|own| own.contains(&it[AT]));
             let on_steps = sources.iter().zip(cords.on_steps(sources, self.lift_off));
-            let ends = on_steps.filter(|(it, on_step)| {
-                *on_step && splices.iter().any(|own| own.contains(&it[AT]))
-            });
-            let ends = Vec::from_iter(ends.map(|it| *it.0));
+            let (ends, steps): (Vec<Params>, Vec<usize>) = on_steps
+                .filter_map(|(it, step)| Some((*it, step.filter(|_| in_splice(it))?)))
+                .unzip();
             scene.replace(&[], &ends);
             scene.fixed = std::mem::take(&mut scene.sources);
             let gaps = points::gaps(&points, &ends);
-            let end = |it: &Params| End { at: it[AT], side: it[SIDE], moment: it[MOMENT], gaps };
-            ends.iter().map(end).collect()
+            let end = |(it, step): (&Params, usize)| End {
+                at: it[AT],
+                side: it[SIDE],
+                step,
+                moment: it[MOMENT],
+                gaps,
+            };
+            ends.iter().zip(steps).map(end).collect()
         })
     }
 

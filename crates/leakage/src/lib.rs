@@ -50,7 +50,7 @@ pub use lift_off::LiftOff;
 pub use patch::Wave;
 pub use scene::Signal;
 pub use source::Source;
-pub use splice::{Cords, End, Steps};
+pub use splice::{Cords, End, Joint, Steps};
 
 /// Why a signal can't be fitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,12 +1,14 @@
 //! Tells a splice's own cord ends from cuts inside it.
 //!
 //! The ends lie on steps that run across the belt, and every cord ends as often as any other. So a source
-//! that is on no step is a cut, and so is any moment beyond the even share.
+//! that is on no step is a cut, and so is any moment beyond the even share. A tear through most of the cords
+//! leaves the shares even, but shows as a step that is too strong or falls short of the belt's width.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::field::{AT, Params, SIDE};
-use crate::stats::median;
+use crate::stats::{median, quantile};
 use crate::{Count, Head, Source, Unit};
 
 /// A step has an end in at least every so many cords, and runs at a bias of at most so much.
@@ -14,6 +16,8 @@ const STEP_CORDS: f64 = 7.0;
 const STEEPEST_BIAS: f64 = 0.5;
 /// What reaches across this share of the cords is a step.
 const ACROSS: f64 = 0.6;
+/// A whole step's ends are spread as over this share of the belt, or more.
+const WHOLE_STEP: f64 = 0.87;
 /// The sensors can't place an end to the cord, so each is spread over so many lift-offs or sensors.
 const SPREAD: f64 = 4.0;
 /// The share by which the ends' gaps and the sensors' gains differ across a sound splice.
@@ -32,6 +36,23 @@ pub struct Cords {
     pub pitch: f64,
 }
 
+/// How a sound splice reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint {
+    /// The charge of most cords' ends, in those of one cut. Of all that their gap allows, it is the nearest
+    /// to a sound splice's.
+    pub ends: f64,
+    /// The moment of the strongest step over that of the weakest.
+    pub contrast: f64,
+}
+
+impl Default for Joint {
+    /// Each cord ends once, and as many end on each step.
+    fn default() -> Self {
+        Self { ends: 1.0, contrast: 1.0 }
+    }
+}
+
 /// Where one or more cords end on a splice's step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct End {
@@ -39,6 +60,8 @@ pub struct End {
     pub at: f64,
     /// Across it.
     pub side: f64,
+    /// Which step it is on.
+    pub step: usize,
     /// The charge times the gap.
     pub moment: f64,
     /// The least and the most that most of the splice's gaps may be.
@@ -66,10 +89,9 @@ pub struct Steps {
     pub cuts: Vec<(f64, Range<usize>, Count)>,
     /// The cuts that could hide in their unevenness.
     pub hidden: f64,
-    /// The charge of most cords' ends, in those of one cut. Of all that their gap allows, it is the nearest
-    /// to a sound splice's.
-    pub ends: f64,
-    /// The share of the cords that have less than half of that.
+    /// How they read.
+    pub joint: Joint,
+    /// The share of the cords that have less than half of the others' ends.
     pub lacking: f64,
 }
 
@@ -85,6 +107,27 @@ fn greatest_run(values: impl Iterator<Item = f64>) -> (Range<usize>, f64) {
     best
 }
 
+/// The steps' [contrast](Joint::contrast), and the moment that a sound splice's steps wouldn't have.
+fn surplus(ends: &[End], width: f64, sound_contrast: f64) -> (f64, f64) {
+    let mut steps = BTreeMap::<usize, [f64; 3]>::new();
+    for end in ends {
+        let sums = steps.entry(end.step).or_default();
+        (0..3).for_each(|power| sums[power] += end.moment * end.side.powi(power as i32));
+    }
+    // What is spread evenly over a width has a twelfth of its square as its variance.
+    let is_whole = |[moment, first, second]: &[f64; 3]| {
+        12.0 * (second / moment - (first / moment).powi(2)) >= (WHOLE_STEP * width).powi(2)
+    };
+    let whole = || steps.values().filter(|it| is_whole(it)).map(|it| it[0]);
+    let weakest = whole().reduce(f64::min).unwrap_or(0.0);
+    let beyond = |step: &[f64; 3]| match (is_whole(step), sound_contrast * weakest) {
+        (false, _) => step[0],
+        (true, sound) if step[0] > (1.0 + 3.0 * SLACK) * sound => step[0] - weakest,
+        _ => 0.0,
+    };
+    (whole().map(|it| it / weakest).fold(1.0, f64::max), steps.values().map(beyond).sum())
+}
+
 impl Cords {
     /// The cords that a source of some count lies on.
     pub fn under(&self, source: &Source, count: f64) -> Range<usize> {
@@ -96,8 +139,8 @@ impl Cords {
         first as usize..(first + wide) as usize
     }
 
-    /// `usual_ends` is what a sound splice has of [`Steps::ends`]. `None` without any end.
-    pub fn steps(&self, ends: &[End], unit: &Unit, head: &Head, usual_ends: f64) -> Option<Steps> {
+    /// What the ends show beside those of a `sound` splice. `None` without any end.
+    pub fn steps(&self, ends: &[End], unit: &Unit, head: &Head, sound: Joint) -> Option<Steps> {
         let [narrowest, widest] = ends.first()?.gaps;
         let (reach, width) = (
             SPREAD * head.lift_off.max(head.pitch()).max(2.0 * self.pitch) / 2.0,
@@ -121,9 +164,11 @@ impl Cords {
             (0..self.count)
                 .map(|cord| ends.iter().map(|it| it.moment * share(it, cord)).sum::<f64>()),
         );
-        let usual = median(moments.iter().copied())?;
-        let gap = (usual / (usual_ends * unit.charge)).max(narrowest).min(widest);
-        let even = usual.min(STRONGEST_ENDS * usual_ends * unit.charge * gap);
+        // Where half of the cords are cut, the middle one is no sound one.
+        let weaker = quantile(moments.iter().copied(), 0.25)?;
+        let usual = median(moments.iter().copied())?.min((1.0 + 2.0 * SLACK) * weaker);
+        let gap = (usual / (sound.ends * unit.charge)).max(narrowest).min(widest);
+        let even = usual.min(STRONGEST_ENDS * sound.ends * unit.charge * gap);
 
         // What the sensors can't resolve is as often too little as too much, but a cut only adds.
         let unevenness = greatest_run(moments.iter().map(|moment| (1.0 - SLACK) * even - moment)).1;
@@ -149,20 +194,27 @@ impl Cords {
             excess[cords.clone()].fill(-even);
             cuts.push((densest.at, cords, count));
         };
+        let (contrast, surplus) = surplus(&ends, width, sound.contrast);
+        let counted: f64 = cuts.iter().map(|it| it.2.most).sum();
+        let hidden = hidden.max((surplus / (NARROW * one_cut)).min(self.count as f64) - counted);
         let lacking = moments.iter().filter(|&&moment| moment <= even / 2.0).count() as f64
             / self.count as f64;
-        Some(Steps { cuts, hidden, ends: usual / (unit.charge * gap), lacking })
+        Some(Steps {
+            cuts,
+            hidden,
+            joint: Joint { ends: usual / (unit.charge * gap), contrast },
+            lacking,
+        })
     }
 
-    /// For each source, whether it is part of a line of them that crosses the belt.
-    pub(crate) fn on_steps(&self, sources: &[Params], lift_off: f64) -> Vec<bool> {
+    /// For each source, the line of them that it is part of, if that crosses the belt.
+    pub(crate) fn on_steps(&self, sources: &[Params], lift_off: f64) -> Vec<Option<usize>> {
         let joins = |a: &Params, b: &Params| {
             let aside = (a[SIDE] - b[SIDE]).abs();
             aside <= STEP_CORDS * self.pitch + lift_off
                 && (a[AT] - b[AT]).abs() <= lift_off + STEEPEST_BIAS * aside
         };
-        let (mut on_step, mut left) =
-            (vec![false; sources.len()], Vec::from_iter(0..sources.len()));
+        let (mut on_step, mut left) = (vec![None; sources.len()], Vec::from_iter(0..sources.len()));
         while let Some(first) = left.pop() {
             let (mut line, mut done) = (vec![first], 0);
             while let Some(&next) = line.get(done) {
@@ -173,7 +225,7 @@ impl Cords {
                 line.iter().map(|&at| sign * sources[at][SIDE]).fold(f64::MIN, f64::max)
             };
             let crosses = edge(1.0) + edge(-1.0) >= ACROSS * (self.count - 1) as f64 * self.pitch;
-            line.into_iter().for_each(|at| on_step[at] = crosses);
+            line.into_iter().for_each(|at| on_step[at] = crosses.then_some(first));
         }
         on_step
     }

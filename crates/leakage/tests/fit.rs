@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use cordscan_leakage::{
-    Component, Cords, Count, Fit, Head, LiftOff, Section, Signal, Source, Unit, Wave,
+    Component, Cords, Count, End, Fit, Head, Joint, LiftOff, Section, Signal, Source, Unit, Wave,
 };
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -236,14 +236,42 @@ fn a_splice_has_no_broken_cords_but_its_cuts() {
             .fit_with_splices(&signal(&channels, 2.0), stretch, 0.1, (CORDS, stretch))
             .unwrap()
             .remove(0);
-        let steps = CORDS.steps(&fit.ends, &CORD, &head, 1.0).unwrap();
+        let steps = CORDS.steps(&fit.ends, &CORD, &head, Joint::default()).unwrap();
         assert_eq!((total(&CORD, &fit.sources, &lift_off).estimate, steps.lacking), (between, 0.0));
         assert!(
             on_steps.contains(&steps.cuts.iter().map(|it| it.2.estimate).sum::<f64>().abs()),
             "{steps:?}"
         );
-        assert!((steps.ends - 1.0).abs() < 0.15, "{steps:?}");
+        assert!((steps.joint.ends - 1.0).abs() < 0.15, "{steps:?}");
+        assert!(steps.hidden < 3.0 || on_steps.start > 0.0, "{steps:?}");
     }
+}
+
+#[test]
+fn a_tear_through_most_of_a_splice_is_not_taken_for_its_ends() {
+    let head = Head::new(Section::Belt { sensor_pitch: 28.0 }, 28.0, &[Component::Radial], 23);
+    let line = |step: usize, cords: Vec<usize>, gap: f64| {
+        let (at, moment, gaps) = (450.0 * step as f64, CORD.charge * gap, [10.0, 50.0]);
+        let end = move |cord| End { at, side: cord as f64 * CORDS.pitch, step, moment, gaps };
+        cords.into_iter().map(end)
+    };
+    let sound = || (0..3).flat_map(|it| line(it, (it..CORDS.count).step_by(3).collect(), 30.0));
+    let most = |ends: Vec<End>, joint: Joint| {
+        let steps = CORDS.steps(&ends, &CORD, &head, joint).unwrap();
+        steps.hidden + steps.cuts.iter().map(|it| it.2.most).sum::<f64>()
+    };
+    assert!(most(sound().collect(), Joint::default()) < 2.0);
+    // On a step, and as a line of its own.
+    for (step, torn) in [(1, CORDS.count / 2), (1, CORDS.count), (3, CORDS.count * 3 / 4)] {
+        let ends = sound().chain(line(step, (0..torn).collect(), 12.0)).collect();
+        assert!(most(ends, Joint::default()) >= torn as f64, "{torn} on {step}");
+    }
+    // Some splices have twice as many ends on their middle step.
+    let uneven = Vec::from_iter(
+        (0..4).flat_map(|it| line([0, 1, 2, 1][it], (it..CORDS.count).step_by(4).collect(), 30.0)),
+    );
+    let joint = CORDS.steps(&uneven, &CORD, &head, Joint::default()).unwrap().joint;
+    assert!(most(uneven, joint) < 2.0, "{joint:?}");
 }
 
 #[test]

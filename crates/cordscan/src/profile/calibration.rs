@@ -1,7 +1,7 @@
 //! Format version 1 of a profile's calibration, as it is written. **These types are the format.**
 
 use cordscan_inspect::{self as chain, AreaScale, BreakScale, BreakUnit, Component, Geometry};
-use cordscan_inspect::{Reference, SoundChannel, SteadyWave};
+use cordscan_inspect::{Joint, Reference, SoundChannel, SteadyWave};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
@@ -45,6 +45,8 @@ struct Breaks {
     lift_off_mm: f64,
     lift_off_spread_mm: f64,
     splice_ends: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    splice_contrast: Option<f64>,
     axes: Vec<Axis>,
     gains: Vec<f64>,
 }
@@ -137,7 +139,8 @@ impl Calibration {
             lift_off_mm: millimetres(it.lift_off_m),
             lift_off_spread_mm: millimetres(it.lift_off_spread_m),
 
-            splice_ends: it.splice_ends.map(short),
+            splice_ends: it.splice.map(|it| short(it.ends)),
+            splice_contrast: it.splice.map(|it| short(it.contrast)),
             axes: it.components.iter().map(|&it| it.into()).collect(),
             gains: it.gains.iter().copied().map(short).collect(),
         };
@@ -237,7 +240,9 @@ impl Calibration {
             },
             residual: it.residual_percent / 100.0,
 
-            splice_ends: it.splice_ends,
+            splice: it
+                .splice_ends
+                .map(|ends| Joint { ends, contrast: it.splice_contrast.unwrap_or(1.0) }),
         };
         let calibration = chain::Calibration {
             step_m: made_for.step_mm / 1e3,

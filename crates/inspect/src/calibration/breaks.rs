@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cordscan_leakage::{Component, Cords, Count, Fit, Head, LiftOff, Source, Unit};
+use cordscan_leakage::{Component, Cords, Count, Fit, Head, Joint, LiftOff, Source, Unit};
 use cordscan_signal::{NORMAL_MEDIAN, median_of};
 use rayon::prelude::*;
 
@@ -97,11 +97,11 @@ pub(super) fn calibrate(
         Unit::from_known(&all, &lift_off, cords.map(|it| it.pitch)).ok_or(Error::NothingToLearn)?;
     check_agreement(&counted, &unit, &lift_off)?;
 
-    let mut ends = Vec::new();
+    let mut joints = Vec::new();
     for (number, _) in known.iter().enumerate().filter(|it| it.1.truth == Truth::Splice) {
         let own = Vec::from_iter(fits_of(number).flat_map(|fit| fit.ends.iter().copied()));
-        match cords.and_then(|cords| cords.steps(&own, &unit, &head, 1.0)) {
-            Some(steps) if steps.ends > 0.0 => ends.push(steps.ends),
+        match cords.and_then(|cords| cords.steps(&own, &unit, &head, Joint::default())) {
+            Some(steps) if steps.joint.ends > 0.0 => joints.push(steps.joint),
             _ => {
                 return unusable(
                     number,
@@ -118,7 +118,10 @@ pub(super) fn calibrate(
         lift_off_spread_m: lift_off.spread,
         unit,
         residual,
-        splice_ends: (!ends.is_empty()).then(|| median_of(ends.into_iter())),
+        splice: (!joints.is_empty()).then(|| Joint {
+            ends: median_of(joints.iter().map(|it| it.ends)),
+            contrast: median_of(joints.iter().map(|it| it.contrast)),
+        }),
     }))
 }
 

@@ -170,7 +170,7 @@ fn examples_in(
         } else if examples.iter().all(|example| example.known != *number) {
             return unusable(
                 *number,
-                "matches nothing in the signal; check its place and its unit",
+                "matches nothing in the signal; check its place and its unit, or leave it out if it is too faint to show",
             );
         }
     }

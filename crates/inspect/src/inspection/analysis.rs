@@ -69,7 +69,7 @@ impl<'a> Setup<'a> {
     /// the reference's do shows as much.
     pub fn is_proven_by(&self, finding: &Finding) -> bool {
         let has_splices = self.references().any(|it| it.splice.is_some())
-            || self.break_scale().is_some_and(|it| it.splice_ends.is_some());
+            || self.break_scale().is_some_and(|it| it.splice.is_some());
         let is_familiar =
             finding.class.as_ref().is_some_and(|it| it.familiar && it.nearest != NOT_A_DEFECT);
         let is_counted = finding.measurement.as_ref().is_some_and(|it| it.broken.low > 0.0);

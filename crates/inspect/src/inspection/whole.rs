@@ -202,7 +202,7 @@ fn count_again(run: &mut Inspection, scale: &BreakScale) {
         measured().filter(|it| it.is_sound_splice(scale)).filter_map(|it| it.splice_ends),
     );
     let magnet =
-        scale.splice_ends.filter(|_| ends > 0.0).map_or(1.0, |usual| (ends / usual).min(1.0));
+        scale.splice.filter(|_| ends > 0.0).map_or(1.0, |usual| (ends / usual.ends).min(1.0));
     let scale = &BreakScale { unit: scale.unit.after(sources, &lift_off), ..scale.clone() };
     let all = run.findings.par_iter_mut().chain(&mut run.dismissed);
     all.for_each(|finding| finding.count(scale, &lift_off, magnet));

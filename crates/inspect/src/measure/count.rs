@@ -169,7 +169,7 @@ impl Measurement {
 
     /// Whether it is a splice whose cords end as the calibration's do.
     pub(crate) fn is_sound_splice(&self, scale: &BreakScale) -> bool {
-        let share = |ends: f64| ends / scale.splice_ends.unwrap_or(1.0);
+        let share = |ends: f64| ends / scale.splice.unwrap_or_default().ends;
         self.splice_ends.is_some_and(|ends| (SAME_ENDS.recip()..SAME_ENDS).contains(&share(ends)))
     }
 
@@ -235,7 +235,7 @@ impl Measurement {
     /// Adds the cuts on a splice's steps, if it has steps across the whole belt.
     fn add_steps(&mut self, cords: Cords, scale: &BreakScale) -> Option<f64> {
         let steps = cords
-            .steps(&self.ends, &scale.unit, &scale.head(), scale.splice_ends.unwrap_or(1.0))
+            .steps(&self.ends, &scale.unit, &scale.head(), scale.splice.unwrap_or_default())
             .filter(|it| it.lacking <= LACKING_ENDS)?;
         let cut = |(at_m, under, count): (f64, Range<usize>, Count)| {
             let across_m = (under.start + under.end - 1) as f64 / 2.0 * cords.pitch;
@@ -244,7 +244,7 @@ impl Measurement {
         self.breaks.extend(steps.cuts.into_iter().map(cut));
         self.breaks.sort_by(|a, b| a.at_m.total_cmp(&b.at_m));
         self.besides += steps.hidden.round();
-        Some(steps.ends)
+        Some(steps.joint.ends)
     }
 
     /// Whether the fit finds no break in it, and too little else to matter.

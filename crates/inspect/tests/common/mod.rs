@@ -99,10 +99,17 @@ impl Kind {
         }
     }
 
-    /// On a run over a test piece, all of whose defects are known.
+    /// On a run over a test piece, all of whose defects are known. One too faint to show is left out, as its
+    /// refusal says.
     pub fn calibrate(self, mut recording: Recording) -> Calibration {
-        let (known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
-        self.how().run(&[&samples], &[], &known).unwrap()
+        let (mut known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
+        match self.how().run(&[&samples], &[], &known) {
+            Err(Error::Known { known: faint, cause }) if cause.contains("too faint") => {
+                println!("left out {:?}", known.remove(faint));
+                self.how().run(&[&samples], &[], &known).unwrap()
+            }
+            other => other.unwrap(),
+        }
     }
 
     pub fn measure(self, samples: Samples, calibration: &Calibration) -> Result<Inspection, Error> {
