@@ -64,7 +64,7 @@ impl Instrument {
         let ((a, a_labels), (b, b_labels)) = (record(rng.random()), record(rng.random()));
         let model = Params::default().fit(&[(&a, &a_labels), (&b, &b_labels)]).unwrap().model;
         let seed = rng.random();
-        let calibration = kind.calibrate(Recording::new(build(seed), run, seed).unwrap());
+        let calibration = kind.calibrate_anyhow(Recording::new(build(seed), run, seed).unwrap());
         Self { kind, run, model, calibration }
     }
 

@@ -153,6 +153,7 @@ fn within(signal: &Scene, scene: &Scene, stretch: &Range<f64>, crowded: bool) ->
     let crowded = crowded || measured.len() < inside.len();
     let mut sources = Vec::from_iter(measured.into_iter().filter(|it| it.1).map(|it| it.0));
     sources.sort_by(|a, b| a.at.total_cmp(&b.at));
+    let crowded = crowded || may_end_a_train(scene.head, &sources);
 
     // In pieces as long as a patch, which have the same noise throughout.
     let (mut gain_errors, mut sums) = (vec![[0.0; 2]; scene.weights.len()], [0.0; 2]);
@@ -178,6 +179,19 @@ fn within(signal: &Scene, scene: &Scene, stretch: &Range<f64>, crowded: bool) ->
     }
     let misfit = (sums[0] / sums[1].max(1.0)).sqrt();
     Fit { sources, ends: Vec::new(), misfit, unexplained: sums[0].sqrt(), crowded, gain_errors }
+}
+
+/// Whether some breaks are all in one line, close behind each other. The fields of such a train cancel but at its
+/// ends, so it may go on unseen.
+fn may_end_a_train(head: &Head, sources: &[Source]) -> bool {
+    let Some(strongest) = sources.iter().max_by(|a, b| a.moment().total_cmp(&b.moment())) else {
+        return false;
+    };
+    let is_in_line =
+        |it: &&Source| head.across(strongest.side, it.side).abs() < head.lift_off / 2.0;
+    let own = Vec::from_iter(sources.iter().filter(|it| it.moment() > strongest.moment() / 10.0));
+    let is_close = |three: &[&Source]| three[2].at - three[0].at < 4.0 * head.lift_off;
+    head.pitch() > 0.0 && own.iter().all(is_in_line) && own.windows(3).any(is_close)
 }
 
 /// A break, with errors that allow for its neighbours, the noise around it, and how poorly it fits.

@@ -18,6 +18,8 @@ const STEEPEST_BIAS: f64 = 0.5;
 const ACROSS: f64 = 0.6;
 /// A whole step's ends are spread as over this share of the belt, or more.
 const WHOLE_STEP: f64 = 0.87;
+/// A line with less than this share of the second strongest is what the fit left of a step, or of a shake.
+const GHOST: f64 = 0.2;
 /// The sensors can't place an end to the cord, so each is spread over so many lift-offs or sensors.
 const SPREAD: f64 = 4.0;
 /// The share by which the ends' gaps and the sensors' gains differ across a sound splice.
@@ -118,7 +120,10 @@ fn surplus(ends: &[End], width: f64, sound_contrast: f64) -> (f64, f64) {
     let is_whole = |[moment, first, second]: &[f64; 3]| {
         12.0 * (second / moment - (first / moment).powi(2)) >= (WHOLE_STEP * width).powi(2)
     };
-    let whole = || steps.values().filter(|it| is_whole(it)).map(|it| it[0]);
+    let mut moments = Vec::from_iter(steps.values().map(|it| it[0]));
+    moments.sort_by(|a, b| b.total_cmp(a));
+    let least = GHOST * moments.get(1).unwrap_or(&0.0);
+    let whole = || steps.values().filter(|it| is_whole(it) && it[0] >= least).map(|it| it[0]);
     let weakest = whole().reduce(f64::min).unwrap_or(0.0);
     let beyond = |step: &[f64; 3]| match (is_whole(step), sound_contrast * weakest) {
         (false, _) => step[0],

@@ -261,6 +261,8 @@ fn a_tear_through_most_of_a_splice_is_not_taken_for_its_ends() {
         steps.hidden + steps.cuts.iter().map(|it| it.2.most).sum::<f64>()
     };
     assert!(most(sound().collect(), Joint::default()) < 2.0);
+    let ghost = line(3, (0..CORDS.count).step_by(6).collect(), 1.0);
+    assert!(most(sound().chain(ghost).collect(), Joint::default()) < 2.0);
     // On a step, and as a line of its own.
     for (step, torn) in [(1, CORDS.count / 2), (1, CORDS.count), (3, CORDS.count * 3 / 4)] {
         let ends = sound().chain(line(step, (0..torn).collect(), 12.0)).collect();

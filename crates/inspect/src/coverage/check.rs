@@ -20,8 +20,10 @@ pub(super) const COHERENT: f64 = 0.15;
 const WAVE_SCATTER: f64 = 1.6;
 /// How much hum a cable picks up varies, but not down to this share of the others'.
 const LOST_HUM: f64 = 0.2;
-/// Breaks one and a half lift-offs apart leave a wave of about this share of one break's height.
+/// Breaks one and a half lift-offs apart leave a wave of about this share of one break's height, and closer ones
+/// between two sensors this.
 const REGULAR_DAMAGE: f64 = 0.3;
+const CLOSE_DAMAGE: f64 = 0.05;
 
 /// What a cell shows of the instrument and the asset.
 pub(super) struct Checked {
@@ -86,21 +88,35 @@ pub(super) fn check(
             .zip(clearest)
             .is_some_and(|(own, signal)| SURE_TO_SHOW * f64::from(own) > signal)
     };
+    let is_damage = |amplitude: f64, share: f64, height: fn(&ClassSize) -> f64| {
+        reference.classes.iter().any(|class| amplitude > share * height(class))
+    };
+    let has_local_wave = |channel: usize, share: f64| {
+        is_damage(local_amplitude(&medians, channel), share, |class| class.least_amplitude)
+    };
+    // One cable may pick up a faint wave of its own, but neighbours share only what is in the steel.
+    let shares_a_wave = |channel: usize| {
+        let neighbours = [1, cell.channels() - 1].map(|by| (channel + by) % cell.channels());
+        has_local_wave(channel, CLOSE_DAMAGE)
+            && neighbours.into_iter().any(|it| has_local_wave(it, CLOSE_DAMAGE))
+    };
     let has_unknown_wave = |&channel: &usize| {
         let excess = total_amplitude(&waves, channel).powi(2)
             - (WAVE_SCATTER * reference.channels[channel].waves.max(usual_waves)).powi(2);
-        let is_damage = |square: f64, height: fn(&ClassSize) -> f64| {
-            reference.classes.iter().any(|class| square > (REGULAR_DAMAGE * height(class)).powi(2))
-        };
-        is_damage(excess, |class| class.usual_amplitude)
-            || is_damage(local_amplitude(&medians, channel).powi(2), |class| class.least_amplitude)
+        is_damage(excess.max(0.0).sqrt(), REGULAR_DAMAGE, |class| class.usual_amplitude)
+            || has_local_wave(channel, REGULAR_DAMAGE)
+            || shares_a_wave(channel)
     };
+    // What is left of a strand wave is in all channels, so a few that stand out need less.
+    let usual_level =
+        median(&mut Vec::from_iter(live().filter_map(|channel| ratio(channel, scale))));
+    let rough_level = reference.rough_level.min(ROUGH * usual_level.max(1.0));
     // Leakage can't be sharper than the lift-off allows, so it leaves the finest scale alone.
     let is_rough = |&channel: &usize| {
         let white = if scale > 0 { ratio(channel, 0).unwrap_or(1.0) } else { 1.0 };
-        ratio(channel, scale).is_some_and(|level| {
-            level > reference.rough_level * white.max(averaging.recip()).max(1.0)
-        }) && is_coherent(cell, channel, scale)
+        ratio(channel, scale)
+            .is_some_and(|level| level > rough_level * white.max(averaging.recip()).max(1.0))
+            && is_coherent(cell, channel, scale)
     };
     let rough = Vec::from_iter(live().filter(is_rough));
     let is_noisy = |channel: &usize| rough.is_empty() && hides_all(channel);

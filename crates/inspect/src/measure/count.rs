@@ -15,8 +15,9 @@ const SAME_WAVE: f64 = 0.07;
 const GAIN_DRIFT: f64 = 1.4;
 /// A fit that misses this share of an event, and more than a whole break, doesn't bound it.
 const POOR_FIT: f64 = 0.35;
-/// So many sources in one finding are a crowd.
+/// So many sources in one finding are a crowd, which may hold one more for every so many.
 const CROWD: usize = 4;
+const AS_ONE_MORE: usize = 3;
 /// A sound splice's cord ends are within this factor of the calibration's, in all but this share of the cords.
 const SAME_ENDS: f64 = 1.4;
 const LACKING_ENDS: f64 = 0.1;
@@ -203,7 +204,7 @@ impl Measurement {
         self.besides = if is_poor { self.unexplained.ceil() } else { 0.0 };
         // Among many, two may read as one, or one as two.
         let is_crowd = self.sources.len() >= CROWD;
-        self.besides += f64::from(is_crowd);
+        self.besides += if is_crowd { (self.sources.len() / AS_ONE_MORE) as f64 } else { 0.0 };
         let ends = cords.filter(|_| !self.ends.is_empty()).and_then(|it| self.add_steps(it, scale));
         self.splice_ends = ends;
         // A cord that is damaged in several places is still one cord. Each may be placed one off.

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use cordscan_signal::median_of;
 use serde::Serialize;
 
 use super::verdict::Cause;
@@ -20,6 +21,9 @@ use crate::{
 /// Defects may read this many times smaller than the smallest in training: neighbours cancel in part, and
 /// noise takes some of a weak one.
 const MARGIN: f64 = 1.25;
+
+/// A head that has lost more than this shows it in its splices, its waves or its noise.
+const WEAKEST_UNNOTICED: f64 = 0.5;
 
 /// So many defects can lie too near each other to read as more than one.
 const AS_ONE: f64 = 2.0;
@@ -97,7 +101,8 @@ impl Quantity {
     /// Those of the findings, of what the model dismissed, and of where a defect may not have shown.
     pub(super) fn of_run(&self, run: &Inspection, window_m: f64) -> Vec<Amount> {
         let magnet = run.findings.iter().map(|it| it.magnet).fold(1.0, f64::min);
-        let classes = Vec::from_iter(run.reference.iter().flatten().map(|it| it.times(magnet)));
+        let gain = magnet.min(gain_by_sizes(run));
+        let classes = Vec::from_iter(run.reference.iter().flatten().map(|it| it.times(gain)));
         let counted = classes
             .iter()
             .filter_map(|class| Some((class, self.weight(Some(&class.name))?)))
@@ -158,17 +163,44 @@ impl Quantity {
             !(is_unknown || finding.is_crowded)
                 && span(&finding.place.along) <= MARGIN * class.longest_span
         };
+        // One large defect is higher than a small one, and several are broader too.
+        let as_one = |class: &ClassSize| {
+            (by_size(class) * class.least_amplitude / finding.amplitude).round().max(AS_ONE)
+        };
         let most = match self {
             Self::Findings(wanted) => largest(&|class| match by_size(class).floor().max(1.0) {
                 _ if MARGIN * finding.amplitude < class.least_amplitude => 0.0,
-                count if is_one(class) => count.min(if wanted.is_some() { AS_ONE } else { 1.0 }),
-                count => count,
+                count if is_one(class) => {
+                    count.min(if wanted.is_some() { as_one(class) } else { 1.0 })
+                }
+                count => count.max(if finding.is_crowded { 2.0 } else { 1.0 }),
             }),
             _ => largest(&by_size),
         };
         let one_defect =
             counted.iter().map(|(_, weight)| *weight).reduce(f64::min).filter(|_| is_unknown);
         most.max(estimate).max(one_defect.unwrap_or(0.0))
+    }
+}
+
+/// If most of a run's defects are smaller than training's smallest, its head may be weaker or further off, by up
+/// to this share.
+fn gain_by_sizes(run: &Inspection) -> f64 {
+    let least = run
+        .reference
+        .iter()
+        .flatten()
+        .map(|class| class.least_size)
+        .filter(|&it| it > 0.0)
+        .reduce(f64::min);
+    let sizes = Vec::from_iter(
+        run.findings.iter().filter(|it| !it.splice && !it.unbounded).map(|it| it.size),
+    );
+    match least {
+        Some(least) if sizes.len() > 2 => {
+            (median_of(sizes.into_iter()) / least).clamp(WEAKEST_UNNOTICED, 1.0)
+        }
+        _ => 1.0,
     }
 }
 

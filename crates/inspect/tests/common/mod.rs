@@ -99,13 +99,18 @@ impl Kind {
         }
     }
 
-    /// On a run over a test piece, all of whose defects are known. One too faint to show is left out, as its
-    /// refusal says.
+    /// On a run over a test piece, all of whose defects are known.
     pub fn calibrate(self, mut recording: Recording) -> Calibration {
+        let (known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
+        self.how().run(&[&samples], &[], &known).unwrap()
+    }
+
+    /// The same, as its user would go on if one label is refused: without that.
+    pub fn calibrate_anyhow(self, mut recording: Recording) -> Calibration {
         let (mut known, samples) = (known(&recording), self.profiled(samples(&mut recording)));
         match self.how().run(&[&samples], &[], &known) {
-            Err(Error::Known { known: faint, cause }) if cause.contains("too faint") => {
-                println!("left out {:?}", known.remove(faint));
+            Err(Error::Known { known: refused, cause }) => {
+                println!("left out {:?}, which {cause}", known.remove(refused));
                 self.how().run(&[&samples], &[], &known).unwrap()
             }
             other => other.unwrap(),
