@@ -20,6 +20,8 @@ pub(super) const COHERENT: f64 = 0.15;
 const WAVE_SCATTER: f64 = 1.6;
 /// How much hum a cable picks up varies, but not down to this share of the others'.
 const LOST_HUM: f64 = 0.2;
+/// One channel may have so many times the others' strand wave, or their hum.
+const UNEVEN: [f64; 2] = [3.0, 1.0 / LOST_HUM];
 /// Breaks one and a half lift-offs apart leave a wave of about this share of one break's height, and closer ones
 /// between two sensors this.
 const REGULAR_DAMAGE: f64 = 0.3;
@@ -91,21 +93,19 @@ pub(super) fn check(
     let is_damage = |amplitude: f64, share: f64, height: fn(&ClassSize) -> f64| {
         reference.classes.iter().any(|class| amplitude > share * height(class))
     };
-    let has_local_wave = |channel: usize, share: f64| {
-        is_damage(local_amplitude(&medians, channel), share, |class| class.least_amplitude)
+    let has_local_wave = |channel: usize, share: f64, times: [f64; 2]| {
+        is_damage(local_amplitude(&medians, channel, times), share, |class| class.least_amplitude)
     };
-    // One cable may pick up a faint wave of its own, but neighbours share only what is in the steel.
-    let shares_a_wave = |channel: usize| {
-        let neighbours = [1, cell.channels() - 1].map(|by| (channel + by) % cell.channels());
-        has_local_wave(channel, CLOSE_DAMAGE)
-            && neighbours.into_iter().any(|it| has_local_wave(it, CLOSE_DAMAGE))
-    };
+    let has_a_faint_wave =
+        |channel: usize, times: f64| has_local_wave(channel, CLOSE_DAMAGE, [times; 2]);
+    // One cable may pick up more of the hum, but what several have, or the others lack altogether, is in the steel.
+    let is_shared = live().filter(|&channel| has_a_faint_wave(channel, UNEVEN[1])).count() > 1;
     let has_unknown_wave = |&channel: &usize| {
         let excess = total_amplitude(&waves, channel).powi(2)
             - (WAVE_SCATTER * reference.channels[channel].waves.max(usual_waves)).powi(2);
         is_damage(excess.max(0.0).sqrt(), REGULAR_DAMAGE, |class| class.usual_amplitude)
-            || has_local_wave(channel, REGULAR_DAMAGE)
-            || shares_a_wave(channel)
+            || has_local_wave(channel, REGULAR_DAMAGE, UNEVEN)
+            || has_a_faint_wave(channel, if is_shared { UNEVEN[1] } else { UNEVEN[1] * UNEVEN[1] })
     };
     // What is left of a strand wave is in all channels, so a few that stand out need less.
     let usual_level =
@@ -135,13 +135,12 @@ pub(super) fn check(
     }
 }
 
-/// A channel's amplitude of the waves that most channels lack. Hum and a strand wave are in all.
-fn local_amplitude(waves: &[(&LocalWave, f64)], channel: usize) -> f64 {
-    let own = waves.iter().map(|(wave, usual)| (wave.amplitudes[channel], usual));
-    own.filter(|(own, usual)| LOST_HUM * own > **usual)
-        .map(|(own, _)| own * own)
-        .sum::<f64>()
-        .sqrt()
+/// A channel's amplitude of the waves of which it has so many `times` what most have, as [`UNEVEN`] gives them.
+fn local_amplitude(waves: &[(&LocalWave, f64)], channel: usize, times: [f64; 2]) -> f64 {
+    let own = waves
+        .iter()
+        .map(|(wave, usual)| (wave.amplitudes[channel], usual * times[usize::from(wave.in_phase)]));
+    own.filter(|(own, most)| own > most).map(|(own, _)| own * own).sum::<f64>().sqrt()
 }
 
 /// Over the cell and as much on either side.

@@ -131,12 +131,15 @@ impl Quantity {
                 _ => vec![of_finding(it)],
             }
         });
+        let findings = Vec::from_iter(findings);
         // A faint defect on a splice's step reads as one more cord end. Where usual ones do, `most` allows for it.
         let hides = |(class, _): &&(&ClassSize, f64)| class.hides_in_a_splice == [true, false];
         let hidden = counted.iter().filter(hides).map(|(_, weight)| *weight).reduce(f64::max);
         let splices = run.findings.iter().filter(|it| it.sound_splice);
-        let in_splices = splices.filter_map(|it| Some(Amount::at_most(&it.place, Ok(hidden?))));
-        findings.chain(unseen(run, &counted, in_splices.collect(), window_m)).collect()
+        let in_splices = splices
+            .filter_map(|it| Some(Amount::at_most(&it.place, Ok(hidden? + beside(it, &findings)))));
+        let unseen = unseen(run, &counted, in_splices.collect(), window_m);
+        findings.into_iter().chain(unseen).collect()
     }
 
     /// `counted` are the classes of damage that add anything, each with what one defect adds.
@@ -181,6 +184,16 @@ impl Quantity {
             counted.iter().map(|(_, weight)| *weight).reduce(f64::min).filter(|_| is_unknown);
         most.max(estimate).max(one_defect.unwrap_or(0.0))
     }
+}
+
+/// The most that lies within its own length of a splice. Damage that comes up to one may go on in it.
+fn beside(splice: &Finding, amounts: &[Amount]) -> f64 {
+    let (own, reach) = (&splice.place.along, span(&splice.place.along));
+    let is_beside = |it: &&Amount| {
+        let apart = (it.place.start - own.end).max(own.start - it.place.end);
+        (0.0..reach).contains(&apart)
+    };
+    amounts.iter().filter(is_beside).map(|it| it.most.unwrap_or(0.0)).sum()
 }
 
 /// If most of a run's defects are smaller than training's smallest, its head may be weaker or further off, by up
