@@ -1,8 +1,10 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
+use cordscan::io::SampleType;
 use cordscan::quantity;
 
 const EXAMPLES: &str = "\
@@ -32,14 +34,7 @@ pub enum Command {
         replace: Replace,
     },
     /// Show what is in a recording, table or model, and how it is read
-    Info {
-        file: PathBuf,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        read: Read,
-    },
+    Info(Info),
     /// Find the events in recordings. A calibrated profile measures them, and a model classifies them
     #[command(
         after_help = "Example: cordscan inspect run.tdms --speed 0.5m/s --model belt.model --report run.html"
@@ -121,6 +116,21 @@ pub enum Asset {
     Rope,
 }
 
+#[derive(Args)]
+pub struct Info {
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write a starting profile, which reads other recordings as this one is read
+    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
+    pub profile_out: Option<PathBuf>,
+    #[command(flatten)]
+    pub replace: Replace,
+    #[command(flatten)]
+    pub read: Read,
+}
+
 #[derive(Args, Default)]
 pub struct Inspect {
     /// `-` is standard input
@@ -129,6 +139,9 @@ pub struct Inspect {
     /// Read the recording from a TCP server, until it closes or you press Ctrl-C
     #[arg(long, value_name = "HOST:PORT", conflicts_with = "recordings")]
     pub connect: Option<String>,
+    /// How long that server may be silent, such as 30s or 5min [default: 60s]
+    #[arg(long, requires = "connect", conflicts_with = "recordings", value_parser = quantity::duration)]
+    pub timeout: Option<Duration>,
     /// Print each finding as a JSON line once it is complete; the rest goes to standard error
     #[arg(long)]
     pub follow: bool,
@@ -310,7 +323,7 @@ pub struct Format {
     /// The decimal mark
     #[arg(long)]
     pub decimal: Option<Decimal>,
-    /// The Excel sheet, MAT variable or TDMS group to read
+    /// The Excel sheet, the TDMS group, or the array or group of a MAT, NPZ or HDF5 file
     #[arg(long, value_name = "NAME")]
     pub part: Option<String>,
 }
@@ -332,15 +345,15 @@ pub struct Read {
     #[arg(long = "asset", value_name = "NAME", requires = "profile")]
     pub only: Option<String>,
     /// The distance between samples, such as 2mm
-    #[arg(long, value_parser = quantity::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "time", "position", "position_unit"])]
+    #[arg(long, value_parser = quantity::length, allow_hyphen_values = true, conflicts_with_all = ["rate", "speed", "position", "position_unit"])]
     pub spacing: Option<f64>,
     /// The samples in a second, such as 300Hz
-    #[arg(long, value_parser = quantity::rate, conflicts_with_all = ["time", "position", "position_unit"])]
+    #[arg(long, value_parser = quantity::rate, conflicts_with_all = ["position", "position_unit"])]
     pub rate: Option<f64>,
     /// A steady speed, such as 0.5m/s, to turn times into positions
     #[arg(long, value_parser = quantity::speed, conflicts_with_all = ["position", "position_unit"])]
     pub speed: Option<f64>,
-    /// The column of times
+    /// The column of times; `none` passes over any, and over the gaps that it shows
     #[arg(long, value_name = "COLUMN", conflicts_with = "position")]
     pub time: Option<String>,
     /// The column of positions or encoder counts
@@ -352,9 +365,9 @@ pub struct Read {
     /// The sensors' columns, by name or by number from 1, with commas between
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     pub channels: Vec<String>,
-    /// Read interleaved little-endian samples without a header
-    #[arg(long, value_name = "TYPE", requires = "raw_channels")]
-    pub raw: Option<Raw>,
+    /// Read interleaved samples without a header, such as i16, u16, i24 or f32; i16be has the high byte first
+    #[arg(long, value_name = "TYPE", requires = "raw_channels", value_parser = quantity::sample_type)]
+    pub raw: Option<(SampleType, bool)>,
     /// The channels of a raw file
     #[arg(long, value_name = "N", requires = "raw", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub raw_channels: Option<u16>,
@@ -366,12 +379,4 @@ pub struct Read {
     pub lift_off: Option<f64>,
     #[command(flatten)]
     pub format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Raw {
-    I16,
-    I32,
-    F32,
-    F64,
 }

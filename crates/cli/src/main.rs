@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod exit;
+mod faults;
 mod settings;
 mod signals;
 mod terminal;
@@ -15,6 +16,7 @@ use self::exit::Exit;
 
 fn main() -> ExitCode {
     let command = args::Command::parse();
-    let exit = signals::handle_interrupts().and_then(|()| commands::run(command));
+    let exit =
+        signals::handle_interrupts().and_then(|()| faults::as_errors(|| commands::run(command)));
     ExitCode::from(exit.unwrap_or_else(|error| Exit::after_error(&error)) as u8)
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cordscan::data::Scaling;
-use cordscan::io::{self, Options, SampleType};
+use cordscan::io::{self, Options};
 use cordscan::multiclass::{self, Order};
 use cordscan::{Columns, Model, Profile, Reading, Rules, Simulation, Train};
 
 use crate::args::{
-    Asset, Classifier, Decimal, Format, Judge, Learn, Raw, Read, Scale, Simulate, Strategy,
+    Asset, Classifier, Decimal, Format, Judge, Learn, Read, Scale, Simulate, Strategy,
 };
 
 impl Format {
@@ -19,7 +19,7 @@ impl Format {
             Decimal::Comma => io::Decimal::Comma,
         });
         let (encoding, part) = (self.encoding.clone(), self.part.clone());
-        Options { encoding, separator: self.separator, decimal, part, raw: None }
+        Options { encoding, separator: self.separator, decimal, part, ..Options::default() }
     }
 }
 
@@ -44,12 +44,7 @@ impl Read {
     }
 
     pub fn flags(&self) -> Reading {
-        let sample = self.raw.map(|raw| match raw {
-            Raw::I16 => SampleType::I16,
-            Raw::I32 => SampleType::I32,
-            Raw::F32 => SampleType::F32,
-            Raw::F64 => SampleType::F64,
-        });
+        let (sample, big_endian) = self.raw.unzip();
         Reading {
             spacing_m: self.spacing,
             rate_hz: self.rate,
@@ -62,6 +57,7 @@ impl Read {
             lift_off_m: self.lift_off,
             format: Options {
                 raw: sample.zip(self.raw_channels.map(usize::from)),
+                big_endian: big_endian.unwrap_or_default(),
                 ..self.format.options()
             },
             ..Reading::default()

@@ -9,6 +9,7 @@ use anyhow::Result;
 use cordscan::{Recording, Table};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 /// A name from a file mustn't steer the terminal.
 fn printable(text: impl Display) -> String {
@@ -76,7 +77,7 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
         rows.iter()
             .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
+            .map(|cell| cell.width())
             .max()
             .unwrap_or(0)
             .min(200)
@@ -85,7 +86,9 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
     let line = |row: &Vec<String>| {
         row.iter()
             .zip(&widths)
-            .map(|(cell, &width)| format!("  {cell:width$}"))
+            .map(|(cell, &width)| {
+                format!("  {cell}{}", " ".repeat(width.saturating_sub(cell.width())))
+            })
             .collect::<String>()
             .trim_end()
             .to_owned()

@@ -143,3 +143,20 @@ fn a_file_that_is_piped_in_gives_its_own_findings() {
         assert_eq!(result["not_assessed"], expected["not_assessed"]);
     }
 }
+
+#[test]
+fn a_sender_that_falls_silent_is_given_up_and_what_came_is_kept() {
+    let (folder, [_, raw]) = with_recording();
+    let (child, mut socket) = connect(&folder, &format!("{RAW} --timeout 2s --json"));
+    socket.write_all(&raw).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        output.status.code() == Some(2)
+            && String::from_utf8_lossy(&output.stderr).contains("--timeout")
+    );
+    let result = &lines(&output.stdout)[0];
+    assert_eq!(result["findings"], folder.json(&format!("inspect run.raw {RAW}"))["findings"]);
+    assert!(
+        result["not_assessed"].as_array().unwrap().iter().any(|it| it["reason"] == "broken_off")
+    );
+}

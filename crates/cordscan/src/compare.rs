@@ -50,7 +50,7 @@ impl Compare<'_> {
         let mut comparison = settings
             .run_calibrated(&base, &new, judge.model, limits.calibration())
             .map_err(|error| self.explain(error, [&base, &new]))?;
-        let origins = [&base, &new].map(|run| run.origin().clone());
+        let origins = [&base, &new].map(|run| run.origin_as_read());
         if limits.asset.is_some_and(|it| it.lma.is_some()) {
             let inspect = Inspect { judge: Judge { rules: None, ..self.judge }, keep: Keep::Count };
             let Inspection { channels, area, losses, .. } =

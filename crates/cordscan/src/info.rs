@@ -147,7 +147,7 @@ impl Info {
                 }
             }
         }
-        Ok(Self::Recording { samples, channels, read_as: recording.origin().notes.clone() })
+        Ok(Self::Recording { samples, channels, read_as: recording.origin_as_read().notes })
     }
 
     /// Describes a model.

@@ -149,7 +149,7 @@ impl<'a> Inspect<'a> {
         if !keeps_none {
             count = assets.iter().map(|it| it.inspection.all_findings().count()).sum();
         }
-        let origin = recording.origin().clone();
+        let origin = recording.origin_as_read();
         Ok(Inspected { origin, assets, count, verdicts, basis: judge.basis, overview })
     }
 

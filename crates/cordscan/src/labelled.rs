@@ -12,9 +12,11 @@ use crate::error::{Result, about, ensure};
 use crate::recording::file_name;
 use crate::{Reading, Recording};
 
-/// NAME.labels.csv for NAME.ext.
+/// NAME.labels.csv for NAME.ext or NAME.ext.gz.
 pub fn labels_path(recording: &Path) -> PathBuf {
-    recording.with_extension("labels.csv")
+    let is_packed = recording.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"));
+    let unpacked = if is_packed { recording.with_extension("") } else { recording.to_owned() };
+    unpacked.with_extension("labels.csv")
 }
 
 pub(crate) fn is_labels_path(path: &Path) -> bool {

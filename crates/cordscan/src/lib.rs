@@ -32,7 +32,7 @@
 //! [`Output`] of its own kind. Error messages name the command's flags, which are the fields of
 //! [`Reading`] and the other settings.
 //!
-//! The features `excel`, `mat` and `npy` add those formats, and are on by default.
+//! The features `excel`, `hdf5`, `mat`, `npy` and `parquet` add those formats, and are on by default.
 //!
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspected::not_assessed`] too.

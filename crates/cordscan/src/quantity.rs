@@ -1,7 +1,9 @@
 //! Parses quantities as people write them. A length or a speed must have its unit.
 
+use std::time::Duration;
+
 use cordscan_inspect::Unit;
-use cordscan_io::{metres_per, seconds_per};
+use cordscan_io::{SampleType, metres_per, seconds_per};
 
 use crate::error::{Result, invalid};
 
@@ -50,6 +52,12 @@ pub fn speed(text: &str) -> Result<f64> {
     })
 }
 
+/// Such as `30s` or `5min`.
+pub fn duration(text: &str) -> Result<Duration> {
+    Duration::try_from_secs_f64(quantity(text, "30s or 5min", seconds_per)?)
+        .map_err(|_| invalid!("it is too long"))
+}
+
 /// A plain number above 0.
 pub fn positive(text: &str) -> Result<f64> {
     quantity(text, "10 or 0.25", |unit| unit.is_empty().then_some(1.0))
@@ -63,4 +71,13 @@ pub fn separator(text: &str) -> Result<u8> {
         &[character] => Ok(character),
         _ => Err(invalid!("give one character, `tab` or `space`")),
     }
+}
+
+/// How a raw sample is stored, such as `u16` or `i16be`: its type, and whether its high byte comes first.
+pub fn sample_type(text: &str) -> Result<(SampleType, bool)> {
+    let mut all = SampleType::ALL.into_iter().flat_map(|sample| [(sample, false), (sample, true)]);
+    all.find(|&(sample, big_endian)| sample.name(big_endian) == text).ok_or_else(|| {
+        let names = SampleType::ALL.map(|sample| sample.name(false)).join(", ");
+        invalid!("give one of {names}, with `be` after it if the high byte comes first")
+    })
 }

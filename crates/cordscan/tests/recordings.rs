@@ -100,3 +100,10 @@ const _: fn() = || {
     let _ = [result::<Inspected>, result::<Compared>, result::<Evaluation>, result::<Info>];
     let _ = [input::<Recording>, input::<Model>, input::<Rules>, input::<cordscan::Error>];
 };
+
+#[test]
+fn a_recording_in_gzip_keeps_its_mark_as_simulated_and_its_labels() {
+    let packed = flate2::read::GzEncoder::new(Cursor::new(text()), flate2::Compression::fast());
+    assert!(Recording::from_reader("-", packed, &Reading::default()).unwrap().origin().simulated);
+    assert_eq!(cordscan::labels_path("may.2.csv.gz".as_ref()), *"may.2.labels.csv");
+}

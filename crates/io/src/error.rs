@@ -25,6 +25,8 @@ pub enum Error {
     NoSuch { kind: &'static str, name: String, known: Vec<String> },
     #[error("it has more than {limit} {what}, which is the most that can be read")]
     Limit { what: &'static str, limit: usize },
+    #[error("it expands to over {most} times its size, as no recording does; unpack it first")]
+    Expansion { most: u64 },
     #[error("{0}")]
     Unusable(String),
 }

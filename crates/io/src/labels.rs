@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{Error, Options, Table, folded};
+use crate::{Error, Options, Table, folded, metres_per};
 
 /// One row of a labels file.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,11 +70,7 @@ pub fn read_sized_labels(path: &Path, options: &Options) -> Result<Vec<SizedLabe
                 Err(table.fault(row, column, format!("{other} is not a number of wires or cords")))
             }
         };
-        let percent = |column| {
-            let text = table.text(row, column).replace(',', ".");
-            let with_sign = text.strip_suffix('%').and_then(|number| number.trim().parse().ok());
-            with_sign.map_or_else(|| table.number(row, column), Ok)
-        };
+        let percent = |column| table.quantity(row, column, |unit| (unit == "%").then_some(1.0));
         Ok(SizedLabel {
             label,
             line: table.line(row),
@@ -103,7 +99,9 @@ fn labels(table: &Table) -> Result<Vec<Label>, Error> {
         let columns = filled.or(metres).ok_or(Error::Unusable(
             "it needs start_m and end_m, or start_sample and end_sample".into(),
         ))?;
-        let (start, end) = (table.number(row, columns[0])?, table.number(row, columns[1])?);
+        let per = if filled.is_some() { |_: &str| None } else { metres_per };
+        let (start, end) =
+            (table.quantity(row, columns[0], per)?, table.quantity(row, columns[1], per)?);
         let span = match filled {
             // A run may go from high positions to low.
             None => Span::Metres(start.min(end)..start.max(end)),

@@ -19,17 +19,18 @@
 //! A file is read rightly or refused with the cause. Messages name the flags of the `cordscan` command,
 //! which are the fields of [`Options`] and [`Selection`].
 //!
-//! The features `excel`, `mat` and `npy` add those formats, and are on by default.
+//! The features `excel`, `hdf5` (with MAT v7.3), `mat`, `npy` (with NPZ) and `parquet` add those formats, and are on by default.
 
 mod binary;
 mod cells;
+mod columns;
 mod error;
 mod labels;
 mod names;
 mod open;
 mod options;
+mod packed;
 mod recording;
-mod roles;
 mod schema;
 mod source;
 mod table;
@@ -37,12 +38,12 @@ mod units;
 
 pub use binary::SampleType;
 pub use cells::number::Decimal;
+pub use columns::{Coordinate, Selection};
 pub use error::Error;
 pub use labels::{Label, SizedLabel, Span, read_labels, read_sized_labels, spreadsheet_safe};
 pub use names::folded;
 pub use options::Options;
 pub use recording::{Block, Recording};
-pub use roles::{Coordinate, Selection};
 pub use schema::{Feature, Schema};
 pub use table::Table;
 pub use units::{metres_per, seconds_per};

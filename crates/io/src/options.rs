@@ -11,8 +11,10 @@ pub struct Options {
     pub separator: Option<u8>,
     /// What is before the fraction of a number.
     pub decimal: Option<Decimal>,
-    /// The Excel sheet, MAT variable or TDMS group.
+    /// The Excel sheet, the TDMS group, or the array or group of a MAT, NPZ or HDF5 file.
     pub part: Option<String>,
-    /// For interleaved little-endian samples without a header: their type and the number of channels.
+    /// For interleaved samples without a header: their type and the number of channels.
     pub raw: Option<(SampleType, usize)>,
+    /// Whether those have their high byte first.
+    pub big_endian: bool,
 }

@@ -93,9 +93,11 @@ impl Schema {
             found => found.map(Some),
         };
         let columns: Vec<Option<usize>> = self.names().map(find).collect::<Result<_, _>>()?;
-        let mut values = Vec::new();
+        let keys =
+            |feature: &Feature| Vec::from_iter(feature.categories.iter().map(|it| folded(it)));
+        let (mut values, categories) = (Vec::new(), Vec::from_iter(self.features.iter().map(keys)));
         for row in 0..table.rows() {
-            for (Feature { categories, .. }, &column) in self.features.iter().zip(&columns) {
+            for (categories, &column) in categories.iter().zip(&columns) {
                 match column {
                     None => values.push(0.0),
                     Some(column) if categories.is_empty() => {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::cells::Row;
-use crate::cells::number::{Decimal, is_missing, parse};
+use crate::cells::number::{Notation, is_missing, parse};
+use crate::cells::{Row, libsvm};
 use crate::names::folded;
 use crate::open::open_cells;
 use crate::{Error, Options};
@@ -15,7 +15,7 @@ const MAX_CELLS: usize = 1 << 28;
 pub struct Table {
     names: Vec<String>,
     rows: Vec<Row>,
-    decimal: Option<Decimal>,
+    notation: Notation,
     notes: Vec<String>,
     /// Whether a column that isn't there is all zeros.
     pub(crate) sparse: bool,
@@ -31,17 +31,17 @@ impl Table {
         while grid.read(&mut row)? {
             cells += row.cells.len() as u64 + 16;
             Error::check_limit("cells", cells, MAX_CELLS)?;
-            rows.push(Row { line: row.line, cells: row.cells.iter().collect() });
+            rows.push(Row { line: row.line, cells: row.cells.iter().collect(), ..Row::default() });
         }
         let name = |(c, column): (usize, &crate::source::Column)| {
             column.name.clone().unwrap_or((c + 1).to_string())
         };
         let names = if grid.libsvm {
-            spread_out(&mut rows)?
+            libsvm::spread_out(&mut rows, MAX_CELLS)?
         } else {
             grid.columns.iter().enumerate().map(name).collect()
         };
-        Ok(Self { names, rows, decimal: grid.decimal, notes: grid.notes, sparse: grid.libsvm })
+        Ok(Self { names, rows, notation: grid.notation, notes: grid.notes, sparse: grid.libsvm })
     }
 
     /// The columns' names.
@@ -115,7 +115,8 @@ impl Table {
     /// # Panics
     /// If there is no such row or column.
     pub fn number(&self, row: usize, column: usize) -> Result<f64, Error> {
-        parse(self.rows[row].cell(column), self.decimal)
+        self.notation
+            .parse(self.rows[row].cell(column))
             .filter(|value| value.is_finite())
             .ok_or_else(|| {
                 let cause = if self.is_missing(row, column) {
@@ -127,6 +128,22 @@ impl Table {
             })
     }
 
+    /// The same for a cell that may have a unit after it. `per` gives what each unit is worth.
+    pub(crate) fn quantity(
+        &self,
+        row: usize,
+        column: usize,
+        per: fn(&str) -> Option<f64>,
+    ) -> Result<f64, Error> {
+        let text = self.text(row, column);
+        let (number, unit) =
+            text.split_at(text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').len());
+        let number = self.notation.parse(number.trim().as_bytes()).filter(|it| it.is_finite());
+        number
+            .zip(per(unit))
+            .map_or_else(|| self.number(row, column), |(number, per)| Ok(number * per))
+    }
+
     pub(crate) fn line(&self, row: usize) -> u64 {
         self.rows[row].line
     }
@@ -134,37 +151,4 @@ impl Table {
     pub(crate) fn fault(&self, row: usize, column: usize, cause: String) -> Error {
         Error::Cell { line: self.rows[row].line, column: self.names[column].clone(), cause }
     }
-}
-
-/// Turns rows of `label index:value …` into whole ones, and returns the columns' names.
-fn spread_out(rows: &mut [Row]) -> Result<Vec<String>, Error> {
-    let pairs = |row: &Row| -> Result<Vec<(usize, String)>, Error> {
-        let pair = |c: usize| {
-            let text = row.text(c);
-            let pair = text
-                .split_once(':')
-                .and_then(|(index, value)| Some((index.parse().ok()?, value.to_owned())));
-            pair.ok_or(Error::Cell {
-                line: row.line,
-                column: (c + 1).to_string(),
-                cause: format!("{text:?} is not index:value"),
-            })
-        };
-        (1..row.width()).map(pair).collect()
-    };
-    let all: Vec<_> = rows.iter().map(pairs).collect::<Result<_, _>>()?;
-    let indices = || all.iter().flatten().map(|pair| pair.0);
-    let (first, last) = (indices().min().unwrap_or(1).min(1), indices().max().unwrap_or(0));
-    Error::check_limit("features", last as u64, 1 << 16)?;
-    Error::check_limit("cells", (last * rows.len()) as u64, MAX_CELLS)?;
-    for (row, pairs) in rows.iter_mut().zip(&all) {
-        let (label, mut cells) = (row.text(0), vec!["0"; last + 2 - first]);
-        cells[0] = &label;
-        pairs.iter().for_each(|(index, value)| cells[index + 1 - first] = value);
-        row.cells = cells.into();
-    }
-    Ok(["label".to_owned()]
-        .into_iter()
-        .chain((first..=last).map(|index| index.to_string()))
-        .collect())
 }

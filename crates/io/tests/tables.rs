@@ -74,3 +74,21 @@ fn labels_are_in_samples_or_metres_and_formulas_stay_text() {
             && labels("from,to,class\n1,2,a\n").is_err()
     );
 }
+
+#[test]
+fn libsvms_comments_and_queries_are_no_features() {
+    let marked = table("# two rows\n+1 qid:4 1:0.5 3:2 # a 7:1\n-1 qid:4 2:4#b\n");
+    let (schema, _) = Schema::infer(&marked, &[0]).unwrap();
+    assert_eq!(schema.encode(&marked).unwrap(), [0.5, 0.0, 2.0, 0.0, 4.0, 0.0]);
+}
+
+#[test]
+fn a_labels_place_may_have_its_unit_and_a_class_either_form_of_an_accent() {
+    let labels = on_file("start_m,end_m,class\n2.5 m,2750mm,cut\n", |path| {
+        read_labels(path, &Options::default())
+    });
+    assert_eq!(labels.unwrap()[0].span, Span::Metres(2.5..2.75));
+    let classes =
+        table("x,class\n1,\u{e9}pissure\n2,e\u{301}pissure\n3,\u{e9}pissure\n").labels(1).unwrap();
+    assert_eq!(classes, ["\u{e9}pissure"; 3]);
+}

@@ -38,6 +38,8 @@ pub struct Resampler {
     count: usize,
     /// The rise and the rows of the interval before.
     previous: Option<(f64, usize)>,
+    /// The rows since the last that had a position.
+    lacking: usize,
 }
 
 impl Resampler {
@@ -54,6 +56,7 @@ impl Resampler {
             first_row: 0,
             count: 0,
             previous: None,
+            lacking: 0,
         })
     }
 
@@ -67,6 +70,7 @@ impl Resampler {
         check_length("channels", self.grid.width - 1, row.len())?;
         let number = self.next_row;
         self.next_row += 1;
+        self.lacking = if position.is_finite() { 0 } else { self.lacking + 1 };
         match self.position {
             None if !position.is_finite() => out.note_unplaced(number..number + 1),
             // An encoder at rest may flicker by a count, so a small retreat is standing still.
@@ -85,11 +89,17 @@ impl Resampler {
         Ok(())
     }
 
-    /// At the stream's end: places the last rows as if the speed had held.
+    /// At the stream's end: places the last rows as if the speed had held. If the positions ended earlier, the
+    /// rows after them are unplaced.
     pub fn finish(&mut self, out: &mut Resampled) {
         let Some(reached) = self.position.take() else { return };
         match self.previous {
             Some((rise, rows)) => {
+                if self.lacking > rows {
+                    out.note_unplaced(self.next_row - self.lacking..self.next_row);
+                    self.count = self.count.saturating_sub(self.lacking).max(1);
+                    self.held.truncate(self.count * self.grid.width);
+                }
                 self.release(reached, rise * (self.count as f64 / rows as f64).min(1.0), out)
             }
             None => out.note_unplaced(self.first_row..self.next_row),

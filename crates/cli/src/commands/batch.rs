@@ -9,7 +9,16 @@ use crate::terminal;
 
 /// Opens a recording, and says how it is read.
 pub fn open(path: &Path, reading: &Reading) -> Result<Recording> {
-    Ok(Recording::open(path, reading).inspect(|recording| terminal::note(recording))?)
+    let mut recording = Recording::open(path, reading)?;
+    announce(&mut recording);
+    Ok(recording)
+}
+
+/// Says how it is read: now, and at its end.
+pub fn announce(recording: &mut Recording) {
+    terminal::note(&recording);
+    let path = recording.origin().path.clone();
+    recording.on_note(move |note| terminal::note(format_args!("{}: {note}", path.display())));
 }
 
 /// Does `work` for each file and its number. A bad one is reported, and fails the command once the

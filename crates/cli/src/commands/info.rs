@@ -1,17 +1,30 @@
 //! `cordscan info`.
 
-use std::path::Path;
-
 use anyhow::Result;
-use cordscan::{ChannelInfo, Info, Reading, TrainingInfo};
+use cordscan::{ChannelInfo, Info, Outputs, Profile, Recording, TrainingInfo};
 
+use crate::args;
 use crate::terminal::{self, Progress};
 
-pub fn run(path: &Path, json: bool, reading: &Reading) -> Result<()> {
-    let progress = Progress::watching([]);
-    let info = Info::of_file(path, reading, progress.counter(&path.to_string_lossy()))?;
-    drop(progress);
-    Ok(if json { terminal::say_json(&info) } else { terminal::say(describe(&info)?) }?)
+pub fn run(args: &args::Info) -> Result<()> {
+    let (path, reading) = (&args.file, args.read.with_profile()?.0);
+    let info = match &args.profile_out {
+        None => {
+            let progress = Progress::watching([]);
+            Info::of_file(path, &reading, progress.counter(&path.to_string_lossy()))?
+        }
+        Some(out) => {
+            let output = Outputs::new([path], args.replace.force).claim(out, Profile::KIND)?;
+            let mut recording = Recording::open(path, &reading)?;
+            let progress = Progress::watching([&mut recording]);
+            let info = Info::of_recording(&recording)?;
+            drop(progress);
+            Profile::starting_from(&recording)?.save(output)?;
+            terminal::wrote(out);
+            info
+        }
+    };
+    Ok(if args.json { terminal::say_json(&info) } else { terminal::say(describe(&info)?) }?)
 }
 
 fn describe(info: &Info) -> Result<String> {

@@ -94,7 +94,9 @@ fn keep(args: &args::Inspect) -> Keep {
 
 fn open(args: &args::Inspect, path: &Path, reading: &Reading) -> Result<Recording> {
     let mut live = match &args.connect {
-        Some(address) => Live::connect(address)?,
+        Some(address) => {
+            Live::connect_with_timeout(address, args.timeout.unwrap_or(Live::TIMEOUT))?
+        }
         None if path == "-" => Live::pipe(path, io::stdin()),
         None => return batch::open(path, reading),
     };
@@ -102,7 +104,9 @@ fn open(args: &args::Inspect, path: &Path, reading: &Reading) -> Result<Recordin
         live = live.saving(save)?;
     }
     signals::stop_first(live.stop_flag());
-    Ok(Recording::live(live, reading).inspect(|recording| terminal::note(recording))?)
+    let mut recording = Recording::live(live, reading)?;
+    batch::announce(&mut recording);
+    Ok(recording)
 }
 
 /// Also returns whether all that `--follow` prints was written. While files or a verdict are still

@@ -67,7 +67,7 @@ fn table(learn: &Learn, columns: Columns) -> Result<LabelledTable> {
 
 fn recordings(learn: &Learn) -> Result<(Vec<LabelledRecording>, Progress)> {
     let mut all = LabelledRecording::open_all(&learn.files, &learn.read.reading()?)?;
-    all.iter().for_each(|one| terminal::note(&one.recording));
+    all.iter_mut().for_each(|one| super::batch::announce(&mut one.recording));
     let progress = Progress::watching(all.iter_mut().map(|one| &mut one.recording));
     Ok((all, progress))
 }

@@ -21,7 +21,7 @@ use crate::exit::Exit;
 pub fn run(command: Command) -> Result<Exit> {
     let done = match command {
         Command::Demo { asset, out, replace } => demo::run(asset, &out, replace),
-        Command::Info { file, json, read } => info::run(&file, json, &read.with_profile()?.0),
+        Command::Info(args) => info::run(&args),
         Command::Calibrate(args) => calibrate::run(&args),
         Command::Inspect(args) => return inspect::run(&args),
         Command::Compare(args) => return compare::run(&args),

@@ -2,11 +2,12 @@
 
 mod asset;
 mod calibration;
+mod starting;
 mod v1;
 
 use std::path::Path;
 
-use cordscan_io::{Decimal, Options, SampleType, folded};
+use cordscan_io::{Decimal, Options, folded};
 use toml_edit::{DocumentMut, Item, Table};
 
 pub use self::asset::{AssetData, Calibration};
@@ -54,6 +55,7 @@ impl Profile {
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         about(name.as_ref(), || {
             let text = toml_file::text(bytes)?;
+            ensure!(!text.trim().is_empty(), "it is empty");
             let written: v1::Written = toml_file::parse(&text)?;
             let common = reading(&written)?;
             let assets = asset::all(&written.asset, &common)?;
@@ -113,12 +115,7 @@ fn with_headings(table: Table) -> Table {
 }
 
 fn reading(written: &v1::Written) -> Result<Reading> {
-    let sample = written.raw.map(|raw| match raw {
-        v1::Raw::I16 => SampleType::I16,
-        v1::Raw::I32 => SampleType::I32,
-        v1::Raw::F32 => SampleType::F32,
-        v1::Raw::F64 => SampleType::F64,
-    });
+    let (sample, big_endian) = parsed("raw", &written.raw, quantity::sample_type)?.unzip();
     let raw_channels = written.raw_channels.filter(|&count| count > 0).map(usize::from);
     ensure!(
         sample.is_some() == raw_channels.is_some(),
@@ -144,6 +141,7 @@ fn reading(written: &v1::Written) -> Result<Reading> {
             decimal,
             part: written.part.clone(),
             raw: sample.zip(raw_channels),
+            big_endian: big_endian.unwrap_or_default(),
         },
         ..Reading::default()
     })

@@ -18,7 +18,7 @@ pub(super) struct Written {
     pub position_unit: Option<String>,
     #[serde(default)]
     pub channels: Vec<String>,
-    pub raw: Option<Raw>,
+    pub raw: Option<String>,
     #[serde(alias = "raw-channels")]
     pub raw_channels: Option<u16>,
     pub diameter: Option<String>,
@@ -59,15 +59,6 @@ pub(super) struct Asset {
 pub(super) enum Kind {
     Belt,
     Rope,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Raw {
-    I16,
-    I32,
-    F32,
-    F64,
 }
 
 #[derive(Clone, Copy, Deserialize)]

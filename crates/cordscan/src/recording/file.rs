@@ -1,7 +1,7 @@
 //! The rows of a file or a stream.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cordscan_inspect::{Block, Blocks, Break, Channel, Error, Layout};
 use cordscan_io as io;
@@ -17,7 +17,12 @@ pub(super) struct FileRows {
     /// The file as it was opened, until it has been read.
     unread: Mutex<Option<io::Recording>>,
     origin: Reopen,
+    /// The notes that it had when it was opened, and those that its end added.
+    first_notes: usize,
+    pub last_notes: LastNotes,
 }
+
+pub(super) type LastNotes = Arc<OnceLock<Vec<String>>>;
 
 /// What happens once the rows have been read.
 pub(super) enum Reopen {
@@ -43,7 +48,19 @@ impl FileRows {
             Vec::from_iter(file.channel_names().iter().zip(file.channel_units()).map(channel));
         let layout = reading.layout(channels.len(), axis);
         let factor = reading.speed_m_s.unwrap_or(1.0);
-        Ok((Self { layout, channels, factor, unread: Some(file).into(), origin }, notes))
+        let (first_notes, last_notes) = (file.notes().len(), LastNotes::default());
+        Ok((
+            Self {
+                layout,
+                channels,
+                factor,
+                unread: Some(file).into(),
+                origin,
+                first_notes,
+                last_notes,
+            },
+            notes,
+        ))
     }
 
     fn open(&self) -> Result<io::Recording, io::Error> {
@@ -74,7 +91,11 @@ impl FileRows {
                 coordinates.iter_mut().for_each(|x| *x *= self.factor);
                 Some(Ok(Block { frames: frames.into(), coordinates: coordinates.into() }))
             }
-            (Ok(None), end) => Some(Err(Error::BrokenOff(end?.get()?.clone()?))),
+            (Ok(None), end) => {
+                self.last_notes
+                    .get_or_init(|| file.notes().iter().skip(self.first_notes).cloned().collect());
+                Some(Err(Error::BrokenOff(end?.get()?.clone()?)))
+            }
             // What has come of a live recording mustn't be lost.
             (Err(cause), Some(_)) => Some(Err(Error::BrokenOff(Break::Dropped(cause.to_string())))),
             (Err(cause), None) => Some(Err(Error::Source(cause.into()))),

@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpStream, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
@@ -45,10 +45,23 @@ pub struct Live {
 }
 
 impl Live {
-    /// What a TCP server sends, until it closes. `address` is `HOST:PORT`.
+    /// How long a sender may be silent, unless the caller says otherwise.
+    pub const TIMEOUT: Duration = Duration::from_secs(60);
+
+    /// What a TCP server sends, until it closes or is silent for [`Live::TIMEOUT`]. `address` is `HOST:PORT`.
     pub fn connect(address: &str) -> Result<Self> {
+        Self::connect_with_timeout(address, Self::TIMEOUT)
+    }
+
+    /// The same, with another limit on its silence and on the wait for it to answer.
+    pub fn connect_with_timeout(address: &str, timeout: Duration) -> Result<Self> {
         let connect = || {
-            let socket = TcpStream::connect(address)?;
+            let mut socket = Err(ErrorKind::NotFound.into());
+            for one in address.to_socket_addrs()? {
+                socket = socket.or_else(|_| TcpStream::connect_timeout(&one, timeout));
+            }
+            let socket: TcpStream = socket?;
+            socket.set_read_timeout(Some(timeout))?;
             SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
             io::Result::Ok(socket)
         };
@@ -114,6 +127,14 @@ impl Live {
             }
             Err(_) if self.stop.load(Ordering::SeqCst) => Some(Some(Break::Interrupted)),
             Err(RecvTimeoutError::Timeout) => None,
+            Ok(Err(error))
+                if !self.piped
+                    && matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) =>
+            {
+                Some(Some(Break::Dropped(
+                    "the sender was silent for too long; --timeout sets how long".into(),
+                )))
+            }
             Ok(Err(error)) => Some(Some(Break::Dropped(error.to_string()))),
             Err(RecvTimeoutError::Disconnected)
                 if self.bytes.is_empty() || (self.piped && self.frame.is_none()) =>

@@ -6,19 +6,19 @@ mod reading;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use cordscan_inspect::{self as chain, Axis, Block, Blocks, Break, Channel, Layout};
 use cordscan_io as io;
 use serde::Serialize;
 
-use self::file::{FileRows, Reopen};
+use self::file::{FileRows, LastNotes, Reopen};
 pub use self::live::Live;
 pub use self::reading::Reading;
 use crate::error::{Error, Result, about, invalid};
-use crate::output::first_bytes;
 
 /// How the first line of a simulated recording starts, by which whatever is made of it can say so.
 pub(crate) const SIMULATED: &str = "# Simulated by cordscan; not a measurement";
@@ -35,7 +35,15 @@ pub struct Recording {
     /// Whether the caller chose that order.
     ordered: bool,
     progress: Box<dyn Fn(usize) + Send + Sync>,
+    /// For a file: the settings that leave nothing to be found out.
+    found: Option<Reading>,
+    /// What only its end shows, who is told that, and whether they have been.
+    last_notes: LastNotes,
+    listener: Listener,
+    told: Once,
 }
+
+type Listener = Box<dyn Fn(&str) + Send + Sync>;
 
 /// Where a recording came from, and how it was read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -86,11 +94,11 @@ impl Recording {
             let selection = reading.selection()?;
             let file = io::Recording::open(path, &reading.format, &selection)?;
             let again = Reopen::File(path.to_owned(), reading.format.clone(), selection.into());
-            Self::of_file(path, file, &first_bytes(path, SIMULATED.len()), reading, again)
+            Self::of_file(path, file, reading, again)
         })
     }
 
-    /// Takes a stream in any format but NPY and TDMS. It can be read only once.
+    /// Takes a stream of text, raw samples, WAV, MAT before v7.3 or Excel. It can be read only once.
     pub fn from_reader(
         name: impl AsRef<Path>,
         stream: impl Read + Send + 'static,
@@ -127,6 +135,10 @@ impl Recording {
             rows: Box::new(rows),
             ordered: false,
             progress: Box::new(|_| {}),
+            found: None,
+            last_notes: LastNotes::default(),
+            listener: Box::new(|_| {}),
+            told: Once::new(),
         }
     }
 
@@ -138,37 +150,43 @@ impl Recording {
 
     fn of_stream(
         name: &Path,
-        mut stream: impl Read + Send + 'static,
+        stream: impl Read + Send + 'static,
         reading: &Reading,
         again: Reopen,
     ) -> Result<Self> {
-        let (selection, mut start) = (reading.selection()?, Vec::new());
-        stream.by_ref().take(SIMULATED.len() as u64).read_to_end(&mut start)?;
-        let whole = Cursor::new(start.clone()).chain(stream);
-        let file = io::Recording::from_reader(whole, &reading.format, &selection)?;
-        Self::of_file(name, file, &start, reading, again)
+        let file = io::Recording::from_reader(stream, &reading.format, &reading.selection()?)?;
+        Self::of_file(name, file, reading, again)
     }
 
-    fn of_file(
-        path: &Path,
-        file: io::Recording,
-        start: &[u8],
-        reading: &Reading,
-        again: Reopen,
-    ) -> Result<Self> {
-        let (is_file, simulated) =
-            (matches!(again, Reopen::File(..)), start == SIMULATED.as_bytes());
+    fn of_file(path: &Path, file: io::Recording, reading: &Reading, again: Reopen) -> Result<Self> {
+        let (is_file, simulated) = (matches!(again, Reopen::File(..)), file.starts_with(SIMULATED));
+        let found = Some(reading.settled_by(&file));
         let (rows, notes) = FileRows::new(file, reading, again)?;
-        let plain = Self::new(path, rows);
+        let (last_notes, plain) = (rows.last_notes.clone(), Self::new(path, rows));
         let origin = Origin { is_file, simulated, notes, ..plain.origin };
         let areas = plain.order.len() - reading.area_channels.len()..plain.order.len();
         let (order, ordered) = ((0..areas.start).collect(), !reading.channels.is_empty());
-        Ok(Self { origin, order, areas, ordered, ..plain })
+        Ok(Self { origin, order, areas, ordered, found, last_notes, ..plain })
     }
 
     /// Where it came from, and how it is read.
     pub fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    /// The same once it has been read, with the notes on its footer and on other lines that were no samples.
+    pub(crate) fn origin_as_read(&self) -> Origin {
+        let notes = self.origin.notes.iter().chain(self.last_notes.get().into_iter().flatten());
+        Origin { notes: notes.cloned().collect(), ..self.origin.clone() }
+    }
+
+    pub(crate) fn found(&self) -> Option<&Reading> {
+        self.found.as_ref()
+    }
+
+    /// Has `listener` told each note that only its end shows, such as that it has a footer.
+    pub fn on_note(&mut self, listener: impl Fn(&str) + Send + Sync + 'static) {
+        self.listener = Box::new(listener);
     }
 
     /// Each channel's name and unit.
@@ -227,7 +245,12 @@ impl chain::Recording for Recording {
 
     fn blocks(&self) -> std::result::Result<Blocks<'_>, chain::Error> {
         let (mut rows, width) = (0, self.order.len().max(self.areas.end).max(1));
-        Ok(Box::new(self.rows.blocks()?.map(move |block| {
+        let at_end = std::iter::from_fn(|| {
+            let notes = self.last_notes.get()?;
+            self.told.call_once(|| notes.iter().for_each(|note| (self.listener)(note)));
+            None
+        });
+        Ok(Box::new(self.rows.blocks()?.chain(at_end).map(move |block| {
             let mut block: Block = block?;
             rows += block.frames.len() / width;
             if !self.order.iter().copied().eq(0..width) && block.frames.len().is_multiple_of(width)

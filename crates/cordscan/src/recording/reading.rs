@@ -14,7 +14,7 @@ pub struct Reading {
     pub rate_hz: Option<f64>,
     /// A steady speed, to turn times into positions.
     pub speed_m_s: Option<f64>,
-    /// The column of times.
+    /// The column of times; `none` passes over any, and over the gaps that it shows.
     pub time: Option<String>,
     /// The column of positions or encoder counts.
     pub position: Option<String>,
@@ -40,9 +40,9 @@ impl Reading {
     pub fn or(self, other: &Self) -> Self {
         let other = other.clone();
         let sets_axis = self.spacing_m.or(self.rate_hz).is_some()
-            || self.time.is_some()
+            || self.has_clock()
             || self.position.is_some();
-        let by_time = self.rate_hz.is_some() || self.time.is_some();
+        let by_time = self.rate_hz.is_some() || self.has_clock();
         let axis = match sets_axis {
             true => Self { speed_m_s: other.speed_m_s.filter(|_| by_time), ..Self::default() },
             false if self.speed_m_s.or(self.position_unit_m).is_some() => {
@@ -74,7 +74,31 @@ impl Reading {
                 decimal: self.format.decimal.or(other.format.decimal),
                 part: self.format.part.or(other.format.part),
                 raw: self.format.raw.or(other.format.raw),
+                big_endian: self
+                    .format
+                    .raw
+                    .map_or(other.format.big_endian, |_| self.format.big_endian),
             },
+        }
+    }
+
+    fn has_clock(&self) -> bool {
+        self.time.as_ref().is_some_and(|name| name != Selection::NO_TIME)
+    }
+
+    /// With all that was found out of a file.
+    pub(super) fn settled_by(&self, file: &cordscan_io::Recording) -> Self {
+        let (found, Selection { mut channels, time, position, position_unit_m, .. }) = file.found();
+        channels.truncate(channels.len() - self.area_channels.len());
+        let format =
+            Options { separator: found.separator, decimal: found.decimal, ..self.format.clone() };
+        Self {
+            channels,
+            time: time.or(self.time.clone()),
+            position,
+            position_unit_m,
+            format,
+            ..self.clone()
         }
     }
 
@@ -91,7 +115,7 @@ impl Reading {
     pub(super) fn selection(&self) -> Result<Selection> {
         let by_position = self.position.is_some() || self.position_unit_m.is_some();
         let axes =
-            [self.spacing_m.is_some(), self.rate_hz.is_some(), self.time.is_some(), by_position];
+            [self.spacing_m.is_some(), self.rate_hz.is_some(), self.has_clock(), by_position];
         ensure!(
             axes.into_iter().filter(|&given| given).count() <= 1,
             "give only one of --spacing, --rate, --time and --position"
@@ -118,7 +142,9 @@ impl Reading {
 
     pub(super) fn axis(&self, file: &cordscan_io::Recording) -> Result<Axis> {
         let interval = self.rate_hz.map(f64::recip).or(file.interval_s());
-        Ok(match (self.spacing_m, file.coordinate(), interval, self.speed_m_s) {
+        let is_open = self.rate_hz.or(self.speed_m_s).is_none() && file.coordinate().is_none();
+        let spacing = self.spacing_m.or(file.spacing_m().filter(|_| is_open));
+        Ok(match (spacing, file.coordinate(), interval, self.speed_m_s) {
             (Some(spacing), ..) => Axis::Spacing(spacing),
             (_, Some(Coordinate::Metres), _, Some(_)) => {
                 return Err(invalid!(

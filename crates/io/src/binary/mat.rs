@@ -1,118 +1,173 @@
-//! MATLAB's MAT, versions 5 to 7. It can't be streamed.
+//! MATLAB's MAT, versions 5 to 7: elements that each have a type and a size, and may hold others. It can't be
+//! streamed.
 
 use std::io::Read;
 
-use matfile::{Array, MatFile, NumericData};
+use flate2::bufread::ZlibDecoder;
 
+use super::SampleType::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+use super::arrays::{Array, MAX_ARRAYS, Open, in_memory, rows_and_columns, side_by_side};
+use super::sample::Fields;
 use crate::Error;
-use crate::source::{BLOCK_ROWS, Column, Input, MAX_COLUMNS, Source};
+use crate::packed::check_expansion;
+use crate::source::{Column, Input, Source};
 
-const MAX_BYTES: usize = 1 << 30;
+/// Of the file, and of all that it unpacks to.
+const MAX_BYTES: usize = 1 << 31;
+const MAX_DEPTH: usize = 16;
 
-/// Reads the longest variables, side by side, or the one that `part` names.
+/// The types of elements, and the classes and flags of arrays.
+const MATRIX: u64 = 14;
+const COMPRESSED: u64 = 15;
+const CELL: u64 = 1;
+const STRUCT: u64 = 2;
+const SPARSE: u64 = 5;
+const NUMERIC: std::ops::RangeInclusive<u64> = 6..=15;
+const OPAQUE: u64 = 17;
+const LOGICAL: u64 = 1 << 9;
+const COMPLEX: u64 = 1 << 11;
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::damaged("MAT", cause)
+}
+
+/// Reads the longest variables, side by side, or those that `part` names.
 pub(crate) fn open(input: Input, part: Option<&str>) -> Result<Source, Error> {
     let mut bytes = Vec::new();
     input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Error::check_limit("bytes", bytes.len() as u64, MAX_BYTES)?;
-    if matches!(bytes.get(124..128), Some(b"\0\x02IM" | b"\x02\0MI")) {
-        return Err(Error::unsupported(
-            "MAT v7.3 (HDF5)",
-            "save it with save(..., '-v7'), or as CSV",
-        ));
-    }
-    check_whole(&bytes)?;
-    let parsed = std::panic::catch_unwind(|| MatFile::parse(&bytes[..]).ok());
-    let file = parsed.ok().flatten().ok_or(Error::damaged("MAT", "a variable can't be decoded"))?;
-
-    let length = |array: &Array| array.size().iter().copied().max().unwrap_or(0);
-    let wanted = |array: &&Array| part.is_none_or(|name| name == array.name());
-    let rows = file.arrays().iter().filter(wanted).map(length).max().unwrap_or(0);
-    if let (Some(name), 0) = (part, rows) {
-        return Err(Error::no_such(
-            "numeric variable",
-            name,
-            file.arrays().iter().map(Array::name),
-        ));
-    } else if rows < 2 {
-        return Err(Error::unsupported(
-            "a MAT file with only structs, cells, text or scalars",
-            "save the samples as a plain matrix",
-        ));
-    }
-    let (used, unused): (Vec<&Array>, Vec<_>) =
-        file.arrays().iter().partition(|array| wanted(array) && length(array) == rows);
-    let (mut columns, mut values) = (Vec::new(), Vec::new());
-    for array in used {
-        let (&[first, second], Some(data)) = (&array.size()[..], real_values(array)) else {
-            return Err(Error::unsupported(
-                format!("the complex or many-dimensional variable {:?}", array.name()),
-                "save samples × channels",
-            ));
-        };
-        let count = first.min(second);
-        Error::check_limit("columns", (columns.len() + count) as u64, MAX_COLUMNS)?;
-        if data.len() != rows * count {
-            return Err(Error::damaged("MAT", "a variable is not of its stated size"));
-        }
-        for column in 0..count {
-            columns.push(Column::named(if count == 1 {
-                array.name().to_owned()
-            } else {
-                format!("{}_{}", array.name(), column + 1)
-            }));
-            let at = |row| {
-                data[if first >= second { column * rows + row } else { row * count + column }]
-            };
-            values.push((0..rows).map(at).collect::<Vec<f64>>());
+    let big_endian = bytes[126] == b'M';
+    let (mut fields, mut found, mut unpacked) =
+        (Fields { format: "MAT", bytes: &bytes[128..], big_endian }, Found::default(), 0);
+    while !fields.bytes.is_empty() {
+        match element(&mut fields)? {
+            (COMPRESSED, packed) => {
+                let (mut decoder, mut tag, mut whole) =
+                    (ZlibDecoder::new(packed.bytes), [0; 8], Vec::new());
+                decoder.read_exact(&mut tag).map_err(damaged)?;
+                let size = Fields { bytes: &tag[4..], ..packed }.whole(4)?;
+                unpacked += size;
+                Error::check_limit("bytes, once unpacked,", unpacked, MAX_BYTES)?;
+                check_expansion(unpacked, bytes.len() as u64)?;
+                // One more, so that the checksum is reached.
+                decoder.take(size + 1).read_to_end(&mut whole).map_err(damaged)?;
+                found.add(Fields { bytes: &whole, ..packed }, None, 0)?;
+            }
+            (MATRIX, matrix) => found.add(matrix, None, 0)?,
+            _ => return Err(damaged("it holds something that is no variable")),
         }
     }
     let mut notes = vec!["MAT, with samples along the longer side".to_owned()];
-    notes.extend(
-        unused
-            .iter()
-            .map(|array| format!("variable {:?} left out (--part reads it)", array.name())),
-    );
-    let mut remaining = 0..rows;
-    let blocks = Box::new(move |out: &mut Vec<f64>| {
-        remaining
-            .by_ref()
-            .take(BLOCK_ROWS)
-            .for_each(|row| out.extend(values.iter().map(|column| column[row])));
-        Ok(())
-    });
-    Ok(Source { columns, interval_s: None, notes, blocks })
+    notes.extend(found.objects.iter().take(12).map(|name| format!("object {name:?} left out")));
+    side_by_side(notes, found.arrays, part, bytes.len() as u64)
 }
 
-/// The parser stops in silence at a variable that is cut off, which would lose a channel.
-fn check_whole(bytes: &[u8]) -> Result<(), Error> {
-    let word = |at: usize| {
-        let word = *bytes.get(at..)?.first_chunk()?;
-        Some(if bytes.get(126) == Some(&b'I') {
-            u32::from_le_bytes(word)
-        } else {
-            u32::from_be_bytes(word)
-        } as usize)
+/// The next element's type and content.
+fn element<'a>(fields: &mut Fields<'a>) -> Result<(u64, Fields<'a>), Error> {
+    let tag = fields.whole(4)?;
+    // A small one has its size beside its type, and four bytes for its content.
+    let (kind, size, room) = match tag >> 16 {
+        0 => fields.whole(4).map(|size| {
+            (tag, size, if tag == COMPRESSED { size } else { size.next_multiple_of(8) })
+        })?,
+        size => (tag & 0xFFFF, size, 4),
     };
-    let (mut at, mut end) = (128, 128);
-    while let Some((kind, size)) = word(at).zip(word(at + 4)) {
-        end = at + 8 + size;
-        // Compressed variables (15) aren't padded.
-        at += 8 + if kind == 15 { size } else { size.next_multiple_of(8) };
-    }
-    if (end..=at).contains(&bytes.len()) {
+    let bytes = fields.take(size as usize)?;
+    fields.take((room.saturating_sub(size) as usize).min(fields.bytes.len()))?;
+    Ok((kind, Fields { bytes, ..*fields }))
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+#[derive(Default)]
+struct Found {
+    arrays: Vec<Array>,
+    /// Such as tables, which only MATLAB can read.
+    objects: Vec<String>,
+}
+
+impl Found {
+    /// Adds a matrix. One inside another has no name of its own.
+    fn add(&mut self, mut fields: Fields, name: Option<String>, depth: usize) -> Result<(), Error> {
+        Error::check_limit("levels of structs", depth as u64, MAX_DEPTH)?;
+        Error::check_limit("arrays", (self.arrays.len() + self.objects.len()) as u64, MAX_ARRAYS)?;
+        if fields.bytes.is_empty() {
+            return Ok(());
+        }
+        let flags = element(&mut fields)?.1.whole(4)?;
+        let mut shape = Vec::new();
+        if flags & 0xFF != OPAQUE {
+            let mut sides = element(&mut fields)?.1;
+            (0..sides.bytes.len() / 4)
+                .try_for_each(|_| sides.whole(4).map(|side| shape.push(side)))?;
+        }
+        let own_name = text(element(&mut fields)?.1.bytes);
+        let (name, count) = (
+            name.unwrap_or(own_name),
+            shape.iter().fold(1, |all: u64, &side| all.saturating_mul(side)),
+        );
+        let open = match flags & 0xFF {
+            // Where MATLAB keeps the content of its objects.
+            _ if name.is_empty() => return Ok(()),
+            CELL => {
+                for at in 1..=count {
+                    self.add(element(&mut fields)?.1, Some(format!("{name}{{{at}}}")), depth + 1)?;
+                }
+                return Ok(());
+            }
+            STRUCT => {
+                let length = element(&mut fields)?.1.whole(4)?.clamp(1, 256) as usize;
+                let names = element(&mut fields)?.1.bytes;
+                for at in (1..=count).take_while(|_| !names.is_empty()) {
+                    let owner = if count == 1 { name.clone() } else { format!("{name}({at})") };
+                    for field in names.chunks(length) {
+                        self.add(
+                            element(&mut fields)?.1,
+                            Some(format!("{owner}.{}", text(field))),
+                            depth + 1,
+                        )?;
+                    }
+                }
+                return Ok(());
+            }
+            OPAQUE => {
+                self.objects.push(name);
+                return Ok(());
+            }
+            SPARSE => Err("sparse".to_owned()),
+            class if !NUMERIC.contains(&class) || flags & LOGICAL != 0 => return Ok(()),
+            _ if flags & COMPLEX != 0 => Err("complex".to_owned()),
+            _ => Ok(numbers(element(&mut fields)?, &shape, count)?),
+        };
+        self.arrays.push(Array { column: Column::named(name), shape, open });
         Ok(())
-    } else {
-        Err(Error::damaged("MAT", "it is cut off"))
     }
 }
 
-fn real_values(array: &Array) -> Option<Vec<f64>> {
-    macro_rules! widen {
-        ($($variant:ident)*) => {
-            match array.data() {
-                $(NumericData::$variant { real, imag } => imag.is_none().then(|| real.iter().map(|&x| x as f64).collect()),)*
-            }
-        };
-    }
-    widen!(Int8 UInt8 Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double)
+/// They go column after column, and may be stored in a smaller type than their class.
+fn numbers((kind, fields): (u64, Fields), shape: &[u64], count: u64) -> Result<Open, Error> {
+    let types: [(u64, SampleType); 10] = [
+        (1, I8),
+        (2, U8),
+        (3, I16),
+        (4, U16),
+        (5, I32),
+        (6, U32),
+        (7, F32),
+        (9, F64),
+        (12, I64),
+        (13, U64),
+    ];
+    let fits = |(code, sample): &(u64, SampleType)| {
+        *code == kind && count.checked_mul(sample.size() as u64) == Some(fields.bytes.len() as u64)
+    };
+    let (_, sample) = types
+        .into_iter()
+        .find(fits)
+        .ok_or_else(|| damaged("a variable is not of its stated size"))?;
+    let (bytes, stored) = (fields.bytes.to_vec(), (sample, fields.big_endian));
+    let (_, columns, is_tall) = rows_and_columns(shape).unwrap_or_default();
+    Ok(Box::new(move || Ok(in_memory(bytes, stored, columns as usize, !is_tall))))
 }

@@ -3,13 +3,16 @@
 use std::io::{BufRead, BufReader, Read};
 
 use csv_core::ReadFieldResult;
+use memchr::{memchr_iter, memchr2};
 
-use super::number::Decimal;
+use super::number::{Decimal, parse};
 use super::plain::{Plain, line_length};
 use super::row::{Row, RowReader};
 use crate::Error;
 
 const MAX_LINE_BYTES: usize = 1 << 22;
+/// The most lines of one quoted cell.
+const MAX_QUOTED_LINES: u64 = 64;
 const BUFFER_BYTES: usize = 1 << 20;
 
 pub(super) struct Lines<R> {
@@ -21,28 +24,116 @@ pub(super) struct Lines<R> {
     last: u8,
     /// The plain bytes since the last other line. As many are tried next, so little work is wasted.
     streak: usize,
+    /// The latest line, with LF for its end, and its number.
+    line: Vec<u8>,
+    number: u64,
+    /// Whether that line is yet to be split.
+    is_ahead: bool,
+    /// The cells of the row before.
+    width: usize,
+    /// Room for a cell, and how much of it is filled.
     cell: Vec<u8>,
+    filled: usize,
 }
 
 impl<R: Read> Lines<R> {
     pub fn new(text: R, separator: u8) -> Self {
         let splitter = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let text = BufReader::with_capacity(BUFFER_BYTES, text);
-        Self { text, splitter, separator, ends: 0, last: 0, streak: 0, cell: Vec::new() }
-    }
-
-    /// Moves past some bytes, and counts the LF, CR and CRLF among them.
-    fn advance(&mut self, bytes: usize) {
-        for &byte in &self.text.buffer()[..bytes] {
-            self.ends += u64::from(byte == b'\r' || (byte == b'\n' && self.last != b'\r'));
-            self.last = byte;
+        let (ends, last, streak, line, number, is_ahead, width, cell, filled) = Default::default();
+        Self {
+            text,
+            splitter,
+            separator,
+            ends,
+            last,
+            streak,
+            line,
+            number,
+            is_ahead,
+            width,
+            cell,
+            filled,
         }
-        self.text.consume(bytes);
     }
 
+    /// Counts the LF, CR and CRLF that it moves past.
     fn skip_line_ends(&mut self) -> Result<(), Error> {
-        while let [b'\r' | b'\n', ..] = self.text.fill_buf()? {
-            self.advance(1);
+        while let [byte @ (b'\r' | b'\n'), ..] = *self.text.fill_buf()? {
+            self.ends += u64::from(byte == b'\r' || self.last != b'\r');
+            self.last = byte;
+            self.text.consume(1);
+        }
+        Ok(())
+    }
+
+    /// Takes the next line that has any bytes, and says whether there was one.
+    fn next_line(&mut self) -> Result<bool, Error> {
+        if std::mem::take(&mut self.is_ahead) {
+            return Ok(true);
+        }
+        self.skip_line_ends()?;
+        self.line.clear();
+        (self.number, self.last) = (self.ends + 1, 0);
+        loop {
+            let buffer = self.text.fill_buf()?;
+            let end = memchr2(b'\n', b'\r', buffer);
+            let length = end.unwrap_or(buffer.len());
+            self.line.extend_from_slice(&buffer[..length]);
+            self.text.consume(length);
+            Error::check_limit("bytes in a line", self.line.len() as u64, MAX_LINE_BYTES)?;
+            if end.is_some() || length == 0 {
+                self.line.extend(end.map(|_| b'\n'));
+                return Ok(!self.line.is_empty());
+            }
+        }
+    }
+
+    /// Adds the cells of the line or, if `is_last`, just the cell that was begun. Says whether the row is whole.
+    fn split(&mut self, row: &mut Row, is_last: bool) -> bool {
+        let mut rest = if is_last { &[][..] } else { &self.line[..] };
+        self.cell.resize(self.cell.len().max(self.filled + rest.len() + 1), 0);
+        loop {
+            let (result, read, written) =
+                self.splitter.read_field(rest, &mut self.cell[self.filled..]);
+            (rest, self.filled) = (&rest[read..], self.filled + written);
+            let ReadFieldResult::Field { record_end } = result else { return is_last };
+            let cell = self.cell[..std::mem::take(&mut self.filled)].trim_ascii();
+            if self.separator != b' ' || !cell.is_empty() {
+                row.cells.push_field(cell);
+            }
+            if record_end || rest.is_empty() {
+                return record_end;
+            }
+        }
+    }
+
+    /// Whether the line is a row in its own right, which a quote that was left open mustn't swallow.
+    fn is_a_row(&self) -> bool {
+        let cells = 1 + memchr_iter(self.separator, &self.line).count();
+        let first = self.line.trim_ascii().split(|&byte| byte == self.separator).next();
+        (self.width > 1 && cells >= self.width && self.separator != b' ')
+            || first.is_some_and(|cell| parse(cell, None).is_some())
+    }
+
+    /// The row that starts in the line.
+    fn read_row(&mut self, row: &mut Row) -> Result<(), Error> {
+        row.cells.clear();
+        (row.line, row.is_open) = (self.number, !self.line.ends_with(b"\n"));
+        let is_comment = self.line.starts_with(b"# ");
+        while !self.split(row, false) {
+            self.is_ahead = !is_comment && self.next_line()?;
+            if !self.is_ahead || self.is_a_row() {
+                self.split(row, true);
+                self.splitter.reset();
+                break;
+            } else if self.number - row.line > MAX_QUOTED_LINES {
+                return Err(Error::Unusable(format!(
+                    "the quote on line {} isn't closed",
+                    row.line
+                )));
+            }
+            self.is_ahead = false;
         }
         Ok(())
     }
@@ -50,35 +141,18 @@ impl<R: Read> Lines<R> {
 
 impl<R: Read> RowReader for Lines<R> {
     fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
-        self.skip_line_ends()?;
-        row.line = self.ends + 1;
-        row.cells.clear();
-        let (mut line_bytes, mut filled) = (0, 0);
-        loop {
-            self.cell.resize(self.cell.len().max(filled + 1024), 0);
-            let (result, read, written) =
-                self.splitter.read_field(self.text.fill_buf()?, &mut self.cell[filled..]);
-            self.advance(read);
-            (line_bytes, filled) = (line_bytes + read as u64, filled + written);
-            Error::check_limit(
-                "bytes in a line, or in an unclosed quote,",
-                line_bytes,
-                MAX_LINE_BYTES,
-            )?;
-            match result {
-                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-                ReadFieldResult::End => return Ok(false),
-                ReadFieldResult::Field { record_end } => {
-                    let cell = self.cell[..std::mem::take(&mut filled)].trim_ascii();
-                    if self.separator != b' ' || !cell.is_empty() {
-                        row.cells.push_field(cell);
-                    }
-                    if record_end {
-                        return Ok(true);
-                    }
-                }
+        row.empty_before = 0;
+        while self.next_line()? {
+            let has_cells = self.separator != b' '
+                && self.line.iter().any(|&byte| byte == self.separator || byte == b'"');
+            self.read_row(row)?;
+            if row.width() > 0 {
+                self.width = row.cells.len();
+                return Ok(true);
             }
+            row.empty_before += u64::from(has_cells);
         }
+        Ok(false)
     }
 
     fn read_numbers(
@@ -87,6 +161,9 @@ impl<R: Read> RowReader for Lines<R> {
         decimal: Option<Decimal>,
         out: &mut Vec<f64>,
     ) -> Result<bool, Error> {
+        if self.is_ahead {
+            return Ok(false);
+        }
         self.skip_line_ends()?;
         let buffer = self.text.buffer();
         let reach = line_length(buffer.get(self.streak..).unwrap_or_default());
@@ -110,7 +187,6 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::cells::number::parse;
 
     #[test]
     fn a_line_read_as_numbers_has_the_values_of_its_cells() {

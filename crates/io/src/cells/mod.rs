@@ -1,180 +1,145 @@
-//! Files of cells: finds the header and the data among titles, metadata and units.
+//! Files of cells, in steps: lines → rows of cells → a header and the data under it → each column's form → samples.
 
 #[cfg(feature = "excel")]
 pub(crate) mod excel;
+mod form;
 mod header;
+pub(crate) mod libsvm;
 mod lines;
+mod long;
+pub(crate) mod lvm;
 pub(crate) mod number;
 mod plain;
 mod row;
+pub(crate) mod samples;
+mod stamp;
 pub(crate) mod text;
 
 use std::collections::VecDeque;
 
-use self::number::{Decimal, decimal_of, is_missing, is_number_like, parse};
-pub(crate) use self::row::Row;
-use self::row::{RowReader, Rows};
+use self::form::Form;
+use self::number::{Decimal, Notation};
+use self::row::RowReader;
+pub(crate) use self::row::{Row, Rows};
 use crate::Error;
-use crate::source::{BLOCK_ROWS, Column, MAX_COLUMNS, Source};
+use crate::source::Column;
 
 /// The most rows, and about the most cells, from which the layout is judged.
 const HEAD_ROWS: usize = 1000;
 const HEAD_CELLS: usize = 1 << 20;
+/// The most columns of any file of cells.
+const MAX_WIDTH: usize = 1 << 17;
 
 /// Columns, and rows of data under them.
 pub(crate) struct Grid {
     pub columns: Vec<Column>,
-    pub decimal: Option<Decimal>,
+    pub notation: Notation,
     pub notes: Vec<String>,
     pub libsvm: bool,
+    /// One for each column.
+    forms: Vec<Form>,
+    separator: Option<u8>,
     interval_s: Option<f64>,
-    lvm: bool,
+    /// The rows above the data, which a logger may write again.
+    headings: Vec<Row>,
     head: VecDeque<Row>,
     rest: Box<dyn RowReader + Send>,
 }
 
 impl Grid {
+    /// `hint` is a name that the header is known to have.
     pub fn new(
-        Rows { note, semicolons, mut reader }: Rows,
+        Rows { note, separator, mut reader, .. }: Rows,
         decimal: Option<Decimal>,
         hint: Option<&str>,
     ) -> Result<Self, Error> {
-        let (mut head, mut row, mut cells) = (Vec::new(), Row::default(), 0);
+        let (mut head, mut row, mut cells, mut widest) = (Vec::new(), Row::default(), 0, 0);
+        // One wide row makes all as costly, since columns are looked at whole.
         while head.len() < HEAD_ROWS && cells < HEAD_CELLS && reader.read(&mut row)? {
-            cells += row.cells.len();
-            head.extend((row.width() > 0).then(|| row.clone()));
+            widest = row.width().max(widest);
+            Error::check_limit("columns", widest as u64, MAX_WIDTH)?;
+            head.push(row.clone());
+            cells = head.len() * widest;
         }
-        let lvm = head.first().ok_or(Error::Empty)?.cell(0) == b"LabVIEW Measurement";
-        let pair = |cell: &[u8]| {
-            cell.split(|&byte| byte == b':')
-                .map(|part| parse(part, None).is_some())
-                .eq([true, true])
-        };
-        let libsvm = head.iter().any(|row| row.width() > 1)
-            && head.iter().all(|row| row.cells.iter().skip(1).all(pair));
-        let found = header::find(&head, if lvm { Some("X_Value") } else { hint });
-        let mut notes = vec![if lvm {
-            "LabVIEW LVM".to_owned()
-        } else if libsvm {
-            "LIBSVM's text".to_owned()
+        head.first().ok_or(Error::Empty)?;
+        let libsvm = libsvm::is_libsvm(&head);
+        let found = header::find(&head, hint);
+        let mut notes = if libsvm {
+            vec!["LIBSVM's text".to_owned()]
         } else {
-            note
-        }];
-        notes.extend((!libsvm).then(|| found.describe(&head)));
-
-        let setting = |name: &str| head.iter().find(|row| lvm && row.cell(0) == name.as_bytes());
-        let interval_s =
-            setting("Delta_X").and_then(|row| parse(row.cell(1), None)).or(found.interval_s);
-        let mut head: VecDeque<Row> =
-            head.into_iter().skip(if libsvm { 0 } else { found.first_data }).collect();
-        head.retain(|row| !(lvm && is_lvm_heading(row)));
-        let decimal = match decimal {
-            None if !lvm => decimal_of(head.iter().flat_map(|row| &row.cells), semicolons)?,
-            known => known,
+            vec![note, found.describe(&head)]
         };
-        notes.extend((decimal == Some(Decimal::Comma)).then(|| "decimal commas".to_owned()));
+        let headings = Vec::from_iter(head.drain(..if libsvm { 0 } else { found.first_data }));
+        head.iter_mut().take(1).for_each(|first| first.empty_before = 0);
+
+        let data = || {
+            head.iter()
+                .filter(|row| !is_comment(row) && !headings.iter().any(|it| it.has_cells_of(row)))
+        };
+        let data = Vec::from_iter(data());
+        // A footer's words mustn't make a column of text look like one of numbers, nor the other way round.
+        let first = Form::of(data.iter().map(|row| row.cell(0)));
+        let data = Vec::from_iter(data.into_iter().filter(|row| !samples::is_words(row, &first)));
+        let forms = Vec::from_iter(
+            (0..found.columns.len()).map(|c| Form::of(data.iter().map(|row| row.cell(c)))),
+        );
+        let numbers = data.iter().flat_map(|row| forms.iter().zip(&row.cells));
+        let numbers = numbers.filter_map(|(form, cell)| form.number(cell));
+        let notation = Notation::of(numbers, decimal, separator == Some(b';'))?;
+        notes.extend(
+            (notation.decimal == Some(Decimal::Comma)).then(|| "decimal commas".to_owned()),
+        );
+        let (columns, interval_s, head) = (found.columns, found.interval_s, head.into());
         Ok(Self {
-            columns: found.columns,
-            decimal,
+            columns,
+            notation,
             notes,
             libsvm,
+            forms,
+            separator,
             interval_s,
-            lvm,
+            headings,
             head,
             rest: reader,
         })
     }
 
-    /// Reads the next row of data. Empty rows and comments are passed over.
-    #[inline]
-    pub fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
-        loop {
-            match self.head.pop_front() {
-                Some(kept) => *row = kept,
-                None if !self.rest.read(row)? => return Ok(false),
-                None => {}
-            }
-            let width = row.width();
-            let comment = row.cell(0).starts_with(b"# ")
-                || row.cell(0) == b"#"
-                || (width == 1 && row.cell(0) == b"\x1A");
-            if width == 0 || comment || (self.lvm && is_lvm_heading(row)) {
-                continue;
-            } else if width > self.columns.len() && !self.libsvm {
-                return Err(Error::Width {
-                    line: row.line,
-                    expected: self.columns.len(),
-                    found: width,
-                });
-            }
-            return Ok(true);
+    /// Reads the next row below the header, whatever it holds.
+    fn read_any(&mut self, row: &mut Row) -> Result<bool, Error> {
+        match self.head.pop_front() {
+            Some(kept) => *row = kept,
+            None => return self.rest.read(row),
         }
+        Ok(true)
     }
 
-    /// The columns of numbers. A cell in them that is neither a number nor missing is an error.
-    pub fn into_source(mut self) -> Result<Source, Error> {
-        Error::check_limit("columns", self.columns.len() as u64, MAX_COLUMNS)?;
-        if self.head.is_empty() {
-            return Err(Error::Empty);
-        }
-        let (mut kept, mut notes) = (Vec::new(), self.notes.clone());
-        for (index, column) in self.columns.iter().enumerate() {
-            let cells =
-                || self.head.iter().map(|row| row.cell(index)).filter(|cell| !is_missing(cell));
-            // Numbers in a form that we don't read, such as (1.5) or 1.5 V, must be refused, not left out.
-            let numbers = cells().filter(|cell| is_number_like(cell)).count();
-            let label = column.name.clone().filter(|name| !name.is_empty());
-            let remark = label.as_ref().is_some_and(|name| {
-                ["comment", "comments", "note", "notes", "remark", "remarks"]
-                    .contains(&&*name.to_lowercase())
-            });
-            let blank = self.head.iter().all(|row| row.cell(index).is_empty())
-                && label.as_ref().is_none_or(|name| name == "X_Value");
-            if remark || (numbers == 0 && cells().next().is_some()) {
-                notes.push(format!(
-                    "text column {:?} left out",
-                    label.unwrap_or((index + 1).to_string())
-                ));
-            } else if !blank {
-                kept.push(index);
+    /// Reads the next row of a table. Comments, and the header if it comes again, are passed over.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
+        while self.read_any(row)? {
+            if !is_comment(row) && !self.is_heading(row) {
+                return if self.libsvm { Ok(true) } else { self.check_width(row).map(|()| true) };
             }
         }
-        let (columns, interval_s) =
-            (kept.iter().map(|&index| self.columns[index].clone()).collect(), self.interval_s);
-        let (mut row, plain) = (Row::default(), kept.iter().copied().eq(0..kept.len()));
-        let blocks = Box::new(move |out: &mut Vec<f64>| {
-            while out.len() < BLOCK_ROWS * kept.len() {
-                if plain
-                    && self.head.is_empty()
-                    && self.rest.read_numbers(kept.len(), self.decimal, out)?
-                {
-                    continue;
-                } else if !self.read(&mut row)? {
-                    break;
-                }
-                for &index in &kept {
-                    out.push(match parse(row.cell(index), self.decimal) {
-                        Some(value) => value,
-                        None if is_missing(row.cell(index)) => f64::NAN,
-                        None => {
-                            let column =
-                                self.columns[index].name.clone().unwrap_or((index + 1).to_string());
-                            return Err(Error::Cell {
-                                line: row.line,
-                                column,
-                                cause: format!("{:?} is not a number", row.text(index)),
-                            });
-                        }
-                    });
-                }
-            }
-            Ok(())
-        });
-        Ok(Source { columns, interval_s, notes, blocks })
+        Ok(false)
+    }
+
+    fn is_heading(&self, row: &Row) -> bool {
+        self.forms.iter().any(|form| *form != Form::Text)
+            && self.headings.iter().any(|heading| heading.has_cells_of(row))
+    }
+
+    fn check_width(&self, row: &Row) -> Result<(), Error> {
+        let (line, expected, found) = (row.line, self.columns.len(), row.width());
+        if found > expected { Err(Error::Width { line, expected, found }) } else { Ok(()) }
+    }
+
+    /// A column's name, or else its number.
+    fn name(&self, column: usize) -> String {
+        let name = self.columns[column].name.clone().filter(|name| !name.is_empty());
+        name.unwrap_or((column + 1).to_string())
     }
 }
 
-/// An LVM file may repeat its headings before each segment.
-fn is_lvm_heading(row: &Row) -> bool {
-    !row.cell(0).is_empty() && parse(row.cell(0), None).is_none()
+fn is_comment(row: &Row) -> bool {
+    row.cell(0).starts_with(b"# ") || row.cell(0) == b"#" || row.cells.as_slice() == b"\x1A"
 }

@@ -10,6 +10,10 @@ pub(crate) struct Row {
     /// From 1.
     pub line: u64,
     pub cells: ByteRecord,
+    /// The rows of only empty cells that came just before it.
+    pub empty_before: u64,
+    /// Whether the text stops in it, without a line end.
+    pub is_open: bool,
 }
 
 impl Row {
@@ -22,13 +26,17 @@ impl Row {
         self.cells.get(column).unwrap_or_default()
     }
 
+    pub fn has_cells_of(&self, other: &Self) -> bool {
+        self.cells.iter().take(self.width()).eq(other.cells.iter().take(other.width()))
+    }
+
     pub fn text(&self, column: usize) -> String {
         String::from_utf8_lossy(self.cell(column)).trim().to_owned()
     }
 }
 
 pub(crate) trait RowReader {
-    /// Reads the next row, and says whether there was one.
+    /// Reads the next row that isn't empty, and says whether there was one.
     fn read(&mut self, row: &mut Row) -> Result<bool, Error>;
 
     /// A quicker way past rows of just `count` numbers: appends some, and says whether it did. It may
@@ -52,6 +60,8 @@ impl<F: FnMut(&mut Row) -> Result<bool, Error>> RowReader for F {
 /// A file's rows, before anything is known about them.
 pub(crate) struct Rows {
     pub note: String,
-    pub semicolons: bool,
+    /// If they are text, and have several columns.
+    pub separator: Option<u8>,
+    pub is_lvm: bool,
     pub reader: Box<dyn RowReader + Send>,
 }

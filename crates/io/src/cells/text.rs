@@ -4,11 +4,14 @@ use std::io::{Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::form::Form;
+use super::is_comment;
 use super::lines::Lines;
-use super::number::parse;
+use super::number::{is_no_reading, parse};
 use super::row::{Row, RowReader, Rows};
 use crate::source::Input;
-use crate::{Error, Options};
+use crate::units::is_unit;
+use crate::{Decimal, Error, Options};
 
 /// The text from which the separator is judged.
 const HEAD_BYTES: u64 = 1 << 18;
@@ -48,66 +51,81 @@ pub(crate) fn open(input: Input, options: &Options) -> Result<Rows, Error> {
     }
     let separator = match options.separator {
         Some(separator) => separator,
-        None => separator_of(&head, options)?,
+        None => separator_of(&head, options.decimal)?,
     };
     let name = SEPARATORS
         .iter()
         .find(|known| known.0 == separator)
         .map_or("the given separator", |known| known.1);
+    let is_lvm = head.starts_with(super::lvm::MARK);
     let lines = Lines::new(Cursor::new(head).chain(text), separator);
     Ok(Rows {
         note: format!("text, {name}"),
-        semicolons: separator == b';',
+        separator: Some(separator).filter(|&it| it != NONE),
+        is_lvm,
         reader: Box::new(lines),
     })
 }
 
-/// The separator that cuts the rows into equally many cells, and the most of those into numbers.
-fn separator_of(head: &[u8], options: &Options) -> Result<u8, Error> {
-    let rows_with = |separator| {
-        let (mut lines, mut row, mut rows) =
-            (Lines::new(head, separator), Row::default(), Vec::new());
-        while rows.len() < 600 && lines.read(&mut row).unwrap_or(false) {
-            rows.extend((row.width() > 0).then(|| row.clone()));
-        }
-        if head.len() as u64 == HEAD_BYTES && rows.len() > 1 {
-            rows.pop();
-        }
-        rows
-    };
-    if let Some(lvm) = head.strip_prefix(b"LabVIEW Measurement") {
+/// The separator that cuts most rows, and puts the most of their digits in cells with a value.
+fn separator_of(head: &[u8], decimal: Option<Decimal>) -> Result<u8, Error> {
+    if let Some(lvm) = head.strip_prefix(super::lvm::MARK) {
         return Ok(if lvm.first() == Some(&b',') { b',' } else { b'\t' });
     }
     let mut best = (NONE, -1.0);
     for (separator, _) in SEPARATORS {
-        let rows = rows_with(separator);
+        let rows = first_rows(head, separator);
         let body = &rows[rows.len() / 2..];
-        let cut = body.iter().filter(|row| row.cells.len() > 1).count();
-        let cells = || body.iter().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty());
-        let numeric = cells().filter(|cell| parse(cell, options.decimal).is_some()).count() as f64
-            / cells().count().max(1) as f64;
-        if (separator == NONE || 2 * cut > body.len()) && numeric > best.1 + 0.05 {
-            best = (separator, numeric);
+        let (cut, score) =
+            (body.iter().filter(|row| row.cells.len() > 1).count(), score(body, decimal));
+        if (separator == NONE || 2 * cut > body.len()) && score > best.1 + 0.05 {
+            best = (separator, score);
         }
     }
-    // Is 12,5 two numbers or one?
-    let whole = rows_with(NONE);
-    let is_number = |row: &Row| parse(&row.cells[0], None).is_some();
-    if best.0 != b',' || !whole[whole.len() / 2..].iter().all(is_number) {
-        return Ok(best.0);
+    if best.0 == b',' { comma_or_none(&first_rows(head, NONE), decimal) } else { Ok(best.0) }
+}
+
+fn first_rows(head: &[u8], separator: u8) -> Vec<Row> {
+    let (mut lines, mut row, mut rows) = (Lines::new(head, separator), Row::default(), Vec::new());
+    while rows.len() < 600 && lines.read(&mut row).unwrap_or(false) {
+        rows.extend((!is_comment(&row)).then(|| row.clone()));
     }
-    match (options.decimal, whole.iter().rfind(|row| !is_number(row))) {
-        (Some(decimal), _) => Ok(if decimal == crate::Decimal::Comma { NONE } else { b',' }),
-        (_, Some(header)) => Ok(if header.cells[0].contains(&b',') { b',' } else { NONE }),
-        _ if whole.iter().any(|row| {
-            matches!(
-                row.cells[0].rsplit(|&byte| byte == b',').next(),
-                Some([b'0', b'0'..=b'9', ..])
-            )
-        }) =>
-        {
-            Ok(NONE)
-        }
+    if head.len() as u64 == HEAD_BYTES && rows.len() > 1 {
+        rows.pop();
+    }
+    rows
+}
+
+/// A wrong separator leaves digits among words, or else words where units would be.
+fn score(rows: &[Row], decimal: Option<Decimal>) -> f64 {
+    let (mut digits, mut cells) = ([0.0; 2], [0.0; 2]);
+    for cell in rows.iter().flat_map(|row| &row.cells).filter(|cell| !is_no_reading(cell)) {
+        let form =
+            Form::of_one(cell).filter(|it| *it != Form::PLAIN || parse(cell, decimal).is_some());
+        let is_known = |it: Form| it.name_and_unit()[1].as_deref().is_none_or(is_unit);
+        let worth = form.map_or(0.0, |it| if is_known(it) { 1.0 } else { 0.6 });
+        let own = cell.iter().filter(|it| it.is_ascii_digit()).count() as f64;
+        (digits, cells) =
+            ([digits[0] + worth * own, digits[1] + own], [cells[0] + worth, cells[1] + 1.0]);
+    }
+    digits[0] / digits[1].max(1.0) + cells[0] / cells[1].max(1.0) / 4.0
+}
+
+/// Is 12,5 two numbers or one?
+fn comma_or_none(lines: &[Row], decimal: Option<Decimal>) -> Result<u8, Error> {
+    let is_number = |line: &&Row| matches!(Form::of_one(line.cell(0)), Some(Form::Numbers { before, .. }) if before.is_empty());
+    let has_comma = |line: &&Row| line.cell(0).contains(&b',');
+    let body = &lines[lines.len() / 2..];
+    if !body.iter().filter(has_comma).all(|line| is_number(&line)) {
+        return Ok(b',');
+    }
+    // No whole number starts with a 0.
+    let has_a_fraction =
+        |line: &Row| line.cell(0).windows(3).any(|it| matches!(it, [b',', b'0', b'0'..=b'9']));
+    match (decimal, lines.iter().take_while(|line| !is_number(line)).last()) {
+        (Some(decimal), _) => Ok(if decimal == Decimal::Comma { NONE } else { b',' }),
+        (_, Some(header)) => Ok(if has_comma(&header) { b',' } else { NONE }),
+        _ if lines.iter().any(has_a_fraction) => Ok(NONE),
         _ => Err(Error::Ambiguous {
             question: "its commas may part two columns, or be decimal commas".into(),
             flag: "--decimal point or --decimal comma",
