@@ -13,6 +13,7 @@ from contextlib import redirect_stdout
 from typing import Any, TypeVar
 
 import chain
+import formats
 import hpelm
 import joblib
 import numpy as np
@@ -146,6 +147,15 @@ def read_csv(path: str) -> Timed:
     return seconds, np.append(table.to_numpy()[:, 1:].sum(axis=0), len(table))
 
 
+def write_format(extension: str, path: str, columns: int, rows: int) -> Timed:
+    formats.FORMATS[extension][0](path, load("samples", columns)[:rows])
+    return 0.0, np.empty(0)
+
+
+def read_format(extension: str, path: str) -> Timed:
+    return timed(lambda: formats.sums(formats.FORMATS[extension][1](path)))
+
+
 JOBS: list[Callable[..., Timed]] = [
     svm_fit,
     svm_predict,
@@ -155,6 +165,8 @@ JOBS: list[Callable[..., Timed]] = [
     rls,
     inspect,
     read_csv,
+    write_format,
+    read_format,
 ]
 
 

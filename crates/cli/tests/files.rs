@@ -45,7 +45,10 @@ fn a_gap_in_time_is_not_assessed_though_the_spacing_is_given() {
     let folder = Folder::new();
     write(&folder, "time_ms", |row| (row + row / 5000 * 700).to_string());
     let result = folder.json("inspect run.csv --spacing 1mm");
-    assert!(matches!(not_assessed(&result)[..], [("missing", [4990..=5000, 5001..=5010])]), "{result}");
+    assert!(
+        matches!(not_assessed(&result)[..], [("missing", [4990..=5000, 5001..=5010])]),
+        "{result}"
+    );
     assert_eq!(not_assessed(&folder.json("inspect run.csv --spacing 1mm --time none")), []);
 }
 

@@ -1,4 +1,4 @@
-//! Whole files: `cordscan inspect` against a script of the same steps, and reading against pandas.
+//! Whole files: `cordscan inspect` against a script of the same steps, and reading against Python's readers.
 //! The recordings are simulated.
 
 use std::fs::File;
@@ -17,6 +17,20 @@ use super::race::{Lap, Race, Track, relative_error, timed};
 const LINK: f64 = 6.25e6;
 const CHANNELS: usize = 24;
 const CSV_BYTES: u64 = 500_000_000;
+/// Each format's name, its extension in `formats.py`, its usual Python reader, and the rows to write.
+const FORMATS: [(&str, &str, &str, usize); 11] = [
+    ("CSV in gzip", "csv.gz", "pandas", 1_000_000),
+    ("LVM", "lvm", "lvm_read", 200_000),
+    ("Excel", "xlsx", "pandas", 20_000),
+    ("Parquet", "parquet", "pyarrow", 1_000_000),
+    ("HDF5", "h5", "h5py", 1_000_000),
+    ("HDF5 with gzip", "gzip.h5", "h5py", 1_000_000),
+    ("MAT v7", "mat", "SciPy", 1_000_000),
+    ("NPY", "npy", "NumPy", 1_000_000),
+    ("NPZ, compressed", "npz", "NumPy", 1_000_000),
+    ("TDMS", "tdms", "npTDMS", 1_000_000),
+    ("WAV", "wav", "SciPy", 1_000_000),
+];
 
 /// A belt at a steady speed, sampled every millimetre.
 fn belt(length_m: f64) -> Result<Recording> {
@@ -87,20 +101,48 @@ pub fn read_csv(track: &mut Track) -> Result<()> {
         difference: relative_error,
         tolerance: 1e-9,
     };
-    // Each channel's sum, and the number of rows.
-    let read = || -> Result<Vec<f64>> {
-        let mut file =
-            cordscan_io::Recording::open(&path, &Default::default(), &Default::default())?;
-        let mut sums = vec![0.0; CHANNELS + 1];
-        while let Some(block) = file.next_block()? {
-            for frame in block.frames.chunks_exact(CHANNELS) {
-                sums.iter_mut().zip(frame).for_each(|(sum, value)| *sum += value);
-            }
-            sums[CHANNELS] += block.coordinates.len() as f64;
-        }
-        Ok(sums)
-    };
+    let read = || sums(&path).map(|(sums, rows)| [sums, vec![rows as f64]].concat());
     track.run(&race, || timed(read).map(|(seconds, answer)| Lap { seconds, answer })).map(drop)
+}
+
+/// Each channel's sum, and the number of rows.
+fn sums(path: &Path) -> Result<(Vec<f64>, usize)> {
+    let mut file = cordscan_io::Recording::open(path, &Default::default(), &Default::default())?;
+    let (mut sums, mut rows) = (vec![0.0; CHANNELS], 0);
+    while let Some(block) = file.next_block()? {
+        for frame in block.frames.chunks_exact(CHANNELS) {
+            sums.iter_mut().zip(frame).for_each(|(sum, value)| *sum += value);
+        }
+        rows += block.frames.len() / CHANNELS;
+    }
+    Ok((sums, rows))
+}
+
+pub fn read_formats(track: &mut Track) -> Result<()> {
+    let mut recording = belt(1000.0)?;
+    track.python.share(
+        "samples",
+        std::iter::from_fn(|| recording.next_block(4096)).flat_map(|it| it.frames),
+    )?;
+    for (name, extension, peer, rows) in FORMATS {
+        let path = track.python.path(&format!("belt.{extension}"));
+        let written =
+            json!({"extension": extension, "path": path, "columns": CHANNELS, "rows": rows});
+        track.python.call("write_format", &written)?;
+        let race = Race {
+            work: format!("{name}, {rows} rows, {} MB", path.metadata()?.len() / 1_000_000),
+            job: "read_format",
+            peers: vec![(peer, json!({"extension": extension, "path": path}))],
+            sampling: 1.0,
+            difference: relative_error,
+            tolerance: 1e-9,
+        };
+        track.run(&race, || {
+            timed(|| sums(&path)).map(|(seconds, (answer, _))| Lap { seconds, answer })
+        })?;
+        std::fs::remove_file(path)?;
+    }
+    Ok(())
 }
 
 fn write_csv(path: &Path) -> Result<()> {

@@ -17,7 +17,7 @@ use self::race::Track;
 
 type Contest = fn(&mut Track) -> Result<()>;
 
-const CONTESTS: [(&str, Contest); 7] = [
+const CONTESTS: [(&str, Contest); 8] = [
     ("svm", svm::fit_and_predict),
     ("search", svm::search),
     ("elm", elm::fit),
@@ -25,6 +25,7 @@ const CONTESTS: [(&str, Contest); 7] = [
     ("rls", signal::rls),
     ("inspect", files::inspect),
     ("csv", files::read_csv),
+    ("formats", files::read_formats),
 ];
 
 /// The task's options.

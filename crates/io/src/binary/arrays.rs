@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use crate::Error;
 use crate::names::is_among;
 use crate::packed::check_expansion;
@@ -123,11 +125,15 @@ pub(super) fn side_by_side(
     let blocks = Box::new(move |batch: &mut Batch| {
         let rows =
             parts.iter().map(|part| part.left).max().unwrap_or(0).min(BLOCK_ROWS as u64) as usize;
+        let taken = parts.par_iter_mut().map(|part| Ok((part.width, part.take(rows)?)));
+        let taken = taken.collect::<Result<Vec<_>, Error>>()?;
         let (start, mut column) = (batch.values.len(), 0);
+        if let [(_, values)] = taken[..] {
+            batch.values.extend_from_slice(values);
+            return Ok(());
+        }
         batch.values.resize(start + rows * width, f64::NAN);
-        for part in &mut parts {
-            let own = part.width;
-            let values = part.take(rows).inspect_err(|_| batch.values.truncate(start))?;
+        for (own, values) in taken {
             let places =
                 batch.values[start..].chunks_exact_mut(width).map(|row| &mut row[column..]);
             match own {

@@ -14,6 +14,9 @@ use crate::source::{BLOCK_ROWS, Batch, Column, Source};
 const MAX_DEPTH: usize = 16;
 /// The most values in the chunks that hold one row. They are unpacked together.
 const MAX_WINDOW: usize = 1 << 27;
+/// Each read goes through the index of all chunks, so it takes so many values for each of them, up to a limit.
+const VALUES_PER_ENTRY: u64 = 32;
+const MOST_AT_ONCE: u64 = 1 << 20;
 
 fn unreadable(cause: impl Display) -> Error {
     let instead =
@@ -106,16 +109,23 @@ fn read<T: H5Type + Copy>(
     part: &SliceInfo,
     value: impl Fn(T) -> f64,
 ) -> Result<Vec<f64>, Error> {
-    Ok(dataset.read_slice::<T>(part).map_err(unreadable)?.iter().copied().map(value).collect())
+    let array = dataset.read_slice_parallel::<T>(part).map_err(unreadable)?;
+    let by_rows =
+        if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
+    Ok(by_rows.into_raw_vec_and_offset().0.into_iter().map(value).collect())
 }
 
 fn rows(dataset: Dataset, slice: Slice) -> Open {
     Box::new(move || {
         let (rows, columns, is_tall) = rows_and_columns(dataset.shape()).unwrap_or_default();
         let along = dataset.shape().iter().position(|&side| side == rows).unwrap_or(0);
+        let sides = dataset.chunks().unwrap_or_default();
+        let each = sides.iter().fold(1, |all: u64, &side| all.saturating_mul(side.max(1).into()));
+        let chunks = if sides.is_empty() { 0 } else { rows.saturating_mul(columns) / each };
+        let least = chunks.saturating_mul(VALUES_PER_ENTRY).min(MOST_AT_ONCE) / columns;
         // Whole chunks at a time, so that none is unpacked twice.
-        let chunk = dataset.chunks().and_then(|sides| sides.get(along).copied()).unwrap_or(1);
-        let step = (BLOCK_ROWS as u64).next_multiple_of(chunk.max(1).into());
+        let chunk = sides.get(along).map_or(1, |&side| side.max(1).into());
+        let step = least.max(BLOCK_ROWS as u64).next_multiple_of(chunk);
         Error::check_limit(
             "values in a row of chunks",
             step.min(rows).saturating_mul(columns),
@@ -128,6 +138,7 @@ fn rows(dataset: Dataset, slice: Slice) -> Open {
                 part.selections[along] = SliceInfoElem::Slice { start, end, step: 1 };
                 let mut values = slice(&dataset, &part)?;
                 match is_tall {
+                    true if batch.values.is_empty() => batch.values = values,
                     true => batch.values.append(&mut values),
                     false => transpose(&values, columns as usize, &mut batch.values),
                 }

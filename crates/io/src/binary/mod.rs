@@ -14,6 +14,8 @@ pub(crate) mod npz;
 pub(crate) mod parquet;
 mod runs;
 mod sample;
+#[cfg(any(feature = "npy", feature = "parquet"))]
+mod shared;
 pub(crate) mod tdms;
 pub(crate) mod wav;
 

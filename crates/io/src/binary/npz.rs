@@ -1,9 +1,8 @@
 //! NumPy's NPZ: an archive of NPY files.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
@@ -12,6 +11,7 @@ use zip::{CompressionMethod, ZipArchive};
 use super::arrays::{Array, MAX_ARRAYS, Open, in_memory, side_by_side};
 use super::interleaved;
 use super::npy::Header;
+use super::shared::SharedFile;
 use crate::Error;
 use crate::source::{Column, Input, Source};
 
@@ -23,16 +23,14 @@ fn damaged(cause: impl ToString) -> Error {
 }
 
 pub(crate) fn open(path: &Path, part: Option<&str>) -> Result<Source, Error> {
-    let (file, mut arrays) = (File::open(path)?, Vec::new());
-    let (bytes, file) = (file.metadata()?.len(), Arc::new(Mutex::new(file)));
+    let (file, mut arrays) = (SharedFile::open(path)?, Vec::new());
     let mut archive = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(damaged)?;
     Error::check_limit("arrays", archive.len() as u64, MAX_ARRAYS)?;
     for index in 0..archive.len() {
         let own = archive.by_index_raw(index).map_err(damaged)?;
         let name = own.name().map_err(damaged)?.trim_end_matches(".npy").to_owned();
         let entry = Entry {
-            file: Arc::clone(&file),
-            at: own.data_start().ok_or_else(|| damaged("an array can't be found"))?,
+            start: file.at(own.data_start().ok_or_else(|| damaged("an array can't be found"))?),
             packed: Some(own.compressed_size())
                 .filter(|_| own.compression() != CompressionMethod::Stored),
             size: own.size(),
@@ -64,14 +62,17 @@ pub(crate) fn open(path: &Path, part: Option<&str>) -> Result<Source, Error> {
             open,
         }));
     }
-    side_by_side(vec!["NPZ, with samples along the longer side".to_owned()], arrays, part, bytes)
+    side_by_side(
+        vec!["NPZ, with samples along the longer side".to_owned()],
+        arrays,
+        part,
+        file.length,
+    )
 }
 
 /// One file in the archive. Several are read in turn, which the archive's own reader doesn't allow.
-#[derive(Clone)]
 struct Entry {
-    file: Arc<Mutex<File>>,
-    at: u64,
+    start: SharedFile,
     /// Its size in the archive, if it is compressed; and its own.
     packed: Option<u64>,
     size: u64,
@@ -80,7 +81,7 @@ struct Entry {
 
 impl Entry {
     fn content(&self) -> Input {
-        let stored = BufReader::new(self.clone().take(self.packed.unwrap_or(self.size)));
+        let stored = BufReader::new(self.start.clone().take(self.packed.unwrap_or(self.size)));
         let content: Input = if self.packed.is_some() {
             Box::new(DeflateDecoder::new(stored))
         } else {
@@ -90,14 +91,6 @@ impl Entry {
             content: CrcReader::new(content.take(self.size)),
             checksum: self.checksum,
         })
-    }
-}
-
-impl Read for Entry {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.at))?;
-        file.read(out).inspect(|&count| self.at += count as u64)
     }
 }
 

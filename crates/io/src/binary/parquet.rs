@@ -1,29 +1,55 @@
 //! Parquet. Each column is read a page at a time.
 
-use std::fs::File;
+use std::io::{BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use parquet::basic::{Compression, ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::arrays::{Array, Open, side_by_side};
+use super::shared::SharedFile;
 use crate::Error;
 use crate::names::names_sensors;
 use crate::source::{BLOCK_ROWS, Batch, Column, Source};
 
-type Reader = Arc<SerializedFileReader<File>>;
+type Reader = Arc<SerializedFileReader<SharedFile>>;
+
+impl Length for SharedFile {
+    fn len(&self) -> u64 {
+        self.length
+    }
+}
+
+impl ChunkReader for SharedFile {
+    type T = BufReader<Self>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(self.at(start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        if length as u64 > self.length.saturating_sub(start) {
+            return Err(ParquetError::EOF("a part lies outside it".into()));
+        }
+        let mut bytes = vec![0; length];
+        self.at(start).read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
 
 fn damaged(cause: impl ToString) -> Error {
     Error::damaged("Parquet", cause)
 }
 
 pub(crate) fn open(path: &Path) -> Result<Source, Error> {
-    let file = File::open(path)?;
-    let bytes = file.metadata()?.len();
+    let file = SharedFile::open(path)?;
+    let bytes = file.length;
     let reader = Arc::new(SerializedFileReader::new(file).map_err(damaged)?);
     let (mut arrays, mut notes, mut rows) = (Vec::new(), vec!["Parquet".to_owned()], 0_u64);
     for group in reader.metadata().row_groups() {

@@ -110,7 +110,8 @@ pub(crate) fn is_no_reading(cell: &[u8]) -> bool {
                  #div/0! #value! #num! #ref! #null!";
     let unsigned = cell.strip_prefix(b"+").or(cell.strip_prefix(b"-")).unwrap_or(cell);
     let is_word = |cell| std::str::from_utf8(cell).is_ok_and(|word| is_among(word, words));
-    is_missing(cell) || is_word(cell) || is_word(unsigned)
+    !cell.last().is_some_and(u8::is_ascii_digit)
+        && (is_missing(cell) || is_word(cell) || is_word(unsigned))
 }
 
 /// The decimal mark that these cells use, if any has one.

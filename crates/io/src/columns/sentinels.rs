@@ -2,8 +2,8 @@
 
 /// Beyond this, a value is an instrument's mark for "out of range", such as SCPI's 9.9E37.
 const LARGEST: f64 = 1e30;
-/// These are marks only where the signal jumps to them.
-const MARKS: [f64; 7] = [-999.0, -999.25, -999.9, -9999.0, -99_999.0, 9999.0, 99_999.0];
+/// No mark is smaller.
+const LEAST: f64 = 999.0;
 /// A mark is at least so many of a channel's usual steps.
 const FAR: f64 = 32.0;
 
@@ -22,14 +22,14 @@ impl Sentinels {
     }
 
     pub fn take_out(&mut self, frames: &mut [f64]) {
-        let is_suspect =
-            |x: f64| MARKS.iter().fold(x.abs() >= LARGEST, |any, &mark| any | (x == mark));
-        let is_clear = !frames.iter().fold(false, |any, &x| any | is_suspect(x));
+        // Without branches, so that whole vectors are tested at once.
+        let is_clear = !frames.iter().fold(false, |any, &x| any | (x.abs() >= LEAST))
+            || !frames.iter().fold(false, |any, &x| any | could_be_a_mark(x));
         let first = if is_clear { frames.len().saturating_sub(self.steps.len()) } else { 0 };
         for frame in frames[first..].chunks_mut(self.steps.len()) {
             for ((x, last), step) in frame.iter_mut().zip(&mut self.last).zip(&self.steps) {
-                let arrives = (*x - *last).abs() < x.abs() / 2.0 || x.abs() < FAR * step;
-                if x.is_finite() && is_suspect(*x) && (x.abs() >= LARGEST || !arrives) {
+                let arrives = || (*x - *last).abs() < x.abs() / 2.0 || x.abs() < FAR * step;
+                if x.is_finite() && could_be_a_mark(*x) && (x.abs() >= LARGEST || !arrives()) {
                     (self.found, *x) = (self.found.or(Some(*x)), f64::NAN);
                 } else if x.is_finite() {
                     *last = *x;
@@ -37,4 +37,14 @@ impl Sentinels {
             }
         }
     }
+}
+
+/// All but the first are marks only where the signal jumps to them.
+fn could_be_a_mark(x: f64) -> bool {
+    (x.abs() >= LARGEST)
+        | (x.abs() == 9999.0)
+        | (x.abs() == 99_999.0)
+        | (x == -LEAST)
+        | (x == -999.25)
+        | (x == -999.9)
 }
