@@ -269,7 +269,7 @@ fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
     });
     assert!(trained.0.is_empty() && calibrated.0.is_empty(), "{:#?}", [trained.0, calibrated.0]);
     // Asking for review everywhere is no answer.
-    assert!(trained.1 >= 0.75 && calibrated.1 >= 0.95);
+    assert!(trained.1 >= 0.9 && calibrated.1 >= 0.95);
 }
 
 /// The false passes, and the share of sound assets that pass.
