@@ -272,6 +272,26 @@ fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
     assert!(trained.1 >= 0.9 && calibrated.1 >= 0.95);
 }
 
+#[test]
+fn damage_that_shows_least_doesnt_pass() {
+    let draws = [
+        (8_010_022, "a crowd of breaks"),
+        (8_020_006, "a train of breaks between two sensors"),
+        (10_054_006, "the same under one"),
+        (10_016_021, "the same, at a harmonic of the strand wave"),
+        (8_078_004, "a train that shows only at its ends"),
+        (9_006_009, "a short train"),
+        (8_035_023, "three cuts in one finding"),
+        (9_049_009, "cuts under a lifted head"),
+        (10_037_022, "cuts that run into a splice"),
+    ];
+    draws.into_par_iter().for_each(|(seed, what)| {
+        let both = draw(&Instrument::draw(seed / 1000), seed);
+        assert!(both.iter().any(Outcome::is_reached), "{what}");
+        assert!(!both.iter().any(|it| it.is_reached() && it.passes()), "{what}");
+    });
+}
+
 /// The false passes, and the share of sound assets that pass.
 fn tally<'a>(outcomes: &[&'a Outcome]) -> (Vec<&'a String>, f64) {
     let reached = Vec::from_iter(outcomes.iter().copied().filter(|it| it.is_reached()));

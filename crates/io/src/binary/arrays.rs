@@ -52,6 +52,7 @@ pub(super) fn side_by_side(
     part: Option<&str>,
     bytes: u64,
 ) -> Result<Source, Error> {
+    Error::check_limit("arrays", arrays.len() as u64, MAX_ARRAYS)?;
     let names = Vec::from_iter(arrays.iter().map(|array| array.name().to_owned()));
     let is_wanted = |array: &Array| {
         let rest = array.name().strip_prefix(part.unwrap_or(array.name()).trim_matches('/'));
