@@ -281,6 +281,7 @@ fn damage_that_shows_least_doesnt_pass() {
         (10_016_021, "the same, at a harmonic of the strand wave"),
         (8_078_004, "a train that shows only at its ends"),
         (9_006_009, "a short train"),
+        (2_024, "the same in a burst of noise"),
         (8_035_023, "three cuts in one finding"),
         (9_049_009, "cuts under a lifted head"),
         (10_037_022, "cuts that run into a splice"),

@@ -110,12 +110,13 @@ pub(super) fn check(
     // What is left of a strand wave is in all channels, so a few that stand out need less.
     let usual_level =
         median(&mut Vec::from_iter(live().filter_map(|channel| ratio(channel, scale))));
-    let rough_level = reference.rough_level.min(ROUGH * usual_level.max(1.0));
+    let rough_level =
+        |white: f64| (reference.rough_level * white).min(ROUGH * usual_level.max(white));
     // Leakage can't be sharper than the lift-off allows, so it leaves the finest scale alone.
     let is_rough = |&channel: &usize| {
         let white = if scale > 0 { ratio(channel, 0).unwrap_or(1.0) } else { 1.0 };
         ratio(channel, scale)
-            .is_some_and(|level| level > rough_level * white.max(averaging.recip()).max(1.0))
+            .is_some_and(|level| level > rough_level(white.max(averaging.recip()).max(1.0)))
             && is_coherent(cell, channel, scale)
     };
     let rough = Vec::from_iter(live().filter(is_rough));
