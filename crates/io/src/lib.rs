@@ -38,12 +38,13 @@ mod units;
 
 pub use binary::SampleType;
 pub use cells::number::Decimal;
-pub use columns::{Coordinate, Selection};
+pub use columns::Selection;
 pub use error::Error;
 pub use labels::{Label, SizedLabel, Span, read_labels, read_sized_labels, spreadsheet_safe};
 pub use names::folded;
 pub use options::Options;
 pub use recording::{Block, Recording};
 pub use schema::{Feature, Schema};
+pub use source::Coordinate;
 pub use table::Table;
 pub use units::{metres_per, seconds_per};

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use crate::cells::{Grid, Rows, lvm, samples, text};
+use crate::cells::{self, Grid, Rows, lvm, text};
 use crate::packed::gunzip;
 use crate::source::{Input, Source};
 use crate::{Error, Options, binary};
@@ -124,7 +124,7 @@ fn numbers(content: Content, options: &Options) -> Result<Source, Error> {
         Format::Wav => binary::wav::open(content.input),
         _ => match rows(content, options)? {
             rows if rows.is_lvm => lvm::open(rows),
-            rows => samples::open(Grid::new(rows, options.decimal, None)?),
+            rows => cells::source::open(Grid::new(rows, options.decimal, None)?),
         },
     }
 }
@@ -147,7 +147,7 @@ pub(crate) fn open_cells(
 fn rows(Content { format, input, .. }: Content, options: &Options) -> Result<Rows, Error> {
     match format {
         #[cfg(feature = "excel")]
-        Format::Excel => contained(|| crate::cells::excel::open(input, options.part.as_deref())),
+        Format::Excel => contained(|| cells::excel::open(input, options.part.as_deref())),
         Format::Text => text::open(input, options),
         _ => Err(Error::unsupported("this format", "build with the feature for it")),
     }

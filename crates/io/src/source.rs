@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::{Coordinate, Error, Options};
+use crate::{Error, Options};
 
 /// The most columns of a recording.
 pub(crate) const MAX_COLUMNS: usize = 2048;
@@ -14,6 +14,15 @@ pub(crate) type Input = Box<dyn Read + Send>;
 
 /// Appends the next rows; none at the end.
 pub(crate) type Blocks = Box<dyn FnMut(&mut Batch) -> Result<(), Error> + Send>;
+
+/// What a recording's axis column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    /// Times.
+    Seconds,
+    /// Positions.
+    Metres,
+}
 
 /// An open file of numbers.
 pub(crate) struct Source {

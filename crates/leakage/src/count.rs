@@ -10,11 +10,8 @@ use nalgebra::{Matrix3, Matrix3x4, Vector3};
 
 use crate::patch::LONGEST_GAP;
 use crate::stats::median;
-use crate::{LiftOff, Source};
+use crate::{LiftOff, NARROWEST_GAP, Source};
 
-/// The narrowest gap that a range allows for, in lift-offs. The signal falls with the gap, so no magnetic
-/// test can bound the breaks whose ends touch.
-pub const NARROWEST_GAP: f64 = 0.125;
 /// Charges are tried in so many steps of one wire's.
 const STEPS: f64 = 4.0;
 /// How much rarer than a whole number each step between is: a pit, or a share of a break.

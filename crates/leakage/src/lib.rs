@@ -43,13 +43,13 @@ mod source;
 mod splice;
 mod stats;
 
-pub use count::{Count, NARROWEST_GAP, Unit};
+pub use count::{Count, Unit};
 pub use fit::Fit;
 pub use head::{Component, Head, Section, Sensor};
 pub use lift_off::LiftOff;
 pub use patch::Wave;
 pub use scene::Signal;
-pub use source::Source;
+pub use source::{NARROWEST_GAP, Source};
 pub use splice::{Cords, End, Joint, Steps};
 
 /// Why a signal can't be fitted.

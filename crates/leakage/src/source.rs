@@ -2,7 +2,9 @@
 
 use nalgebra::{Matrix4, Vector4};
 
-use crate::NARROWEST_GAP;
+/// The narrowest gap that a range allows for, in lift-offs. The signal falls with the gap, so no magnetic
+/// test can bound the breaks whose ends touch.
+pub const NARROWEST_GAP: f64 = 0.125;
 
 /// One break, or several neighbours that broke together.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::number::{Notation, is_no_reading, is_number_like, parse};
+use super::row::Row;
 use super::stamp;
 
 /// A name or a unit in a cell has at most so many bytes.
@@ -97,4 +98,13 @@ impl Form {
         };
         [before, after].map(|affix| (!affix.is_empty()).then(|| text(affix)))
     }
+}
+
+/// Whether a row starts with a word, where the `first` column has values.
+pub(super) fn is_words(row: &Row, first: &Form) -> bool {
+    let cell = row.cell(0);
+    *first != Form::Text
+        && Form::of_one(cell).is_none_or(|form| form != *first && form != Form::PLAIN)
+        && !is_no_reading(first.number(cell).unwrap_or(cell))
+        && cell.first().is_some_and(|byte| !byte.is_ascii_digit() && !b"(.".contains(byte))
 }

@@ -1,9 +1,8 @@
 //! Finds the header among a file's first rows.
 
 use super::form::Form;
-use super::is_comment;
 use super::number::{is_no_reading, parse};
-use super::row::Row;
+use super::row::{Row, is_comment};
 use crate::names::folded;
 use crate::source::Column;
 use crate::units::is_unit;

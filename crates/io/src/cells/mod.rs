@@ -11,16 +11,17 @@ pub(crate) mod lvm;
 pub(crate) mod number;
 mod plain;
 mod row;
-pub(crate) mod samples;
+mod samples;
+pub(crate) mod source;
 mod stamp;
 pub(crate) mod text;
 
 use std::collections::VecDeque;
 
-use self::form::Form;
+use self::form::{Form, is_words};
 use self::number::{Decimal, Notation};
-use self::row::RowReader;
 pub(crate) use self::row::{Row, Rows};
+use self::row::{RowReader, is_comment};
 use crate::Error;
 use crate::source::Column;
 
@@ -79,7 +80,7 @@ impl Grid {
         let data = Vec::from_iter(data());
         // A footer's words mustn't make a column of text look like one of numbers, nor the other way round.
         let first = Form::of(data.iter().map(|row| row.cell(0)));
-        let data = Vec::from_iter(data.into_iter().filter(|row| !samples::is_words(row, &first)));
+        let data = Vec::from_iter(data.into_iter().filter(|row| !is_words(row, &first)));
         let forms = Vec::from_iter(
             (0..found.columns.len()).map(|c| Form::of(data.iter().map(|row| row.cell(c)))),
         );
@@ -138,8 +139,4 @@ impl Grid {
         let name = self.columns[column].name.clone().filter(|name| !name.is_empty());
         name.unwrap_or((column + 1).to_string())
     }
-}
-
-fn is_comment(row: &Row) -> bool {
-    row.cell(0).starts_with(b"# ") || row.cell(0) == b"#" || row.cells.as_slice() == b"\x1A"
 }

@@ -65,3 +65,7 @@ pub(crate) struct Rows {
     pub is_lvm: bool,
     pub reader: Box<dyn RowReader + Send>,
 }
+
+pub(super) fn is_comment(row: &Row) -> bool {
+    row.cell(0).starts_with(b"# ") || row.cell(0) == b"#" || row.cells.as_slice() == b"\x1A"
+}

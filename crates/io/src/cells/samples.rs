@@ -1,11 +1,11 @@
 //! From rows of cells to samples. Every row is a sample, or is named as a comment, a header or a footer.
 
-use super::form::Form;
+use super::Grid;
+use super::form::{Form, is_words};
 use super::number::{Notation, is_no_reading};
-use super::{Grid, Row, is_comment, long};
-use crate::names::is_among;
-use crate::source::{BLOCK_ROWS, Batch, Column, Fault, MAX_COLUMNS, Source};
-use crate::{Coordinate, Error, Options};
+use super::row::{Row, is_comment};
+use crate::Error;
+use crate::source::{BLOCK_ROWS, Batch, Fault};
 
 /// The most lines of a footer.
 const LONGEST_FOOTER: usize = 200;
@@ -14,7 +14,7 @@ const LONGEST_FOOTER: usize = 200;
 pub(super) struct Samples {
     pub grid: Grid,
     /// The grid's columns that are given out, and those of text, in which a number would be lost.
-    pub kept: Vec<usize>,
+    kept: Vec<usize>,
     texts: Vec<usize>,
     /// The columns that have had a fault.
     failed: Vec<bool>,
@@ -30,69 +30,24 @@ pub(super) struct Samples {
     passed: Vec<(&'static str, u64, u64)>,
 }
 
-/// Whether a row starts with a word, where the `first` column has values.
-pub(super) fn is_words(row: &Row, first: &Form) -> bool {
-    let cell = row.cell(0);
-    *first != Form::Text
-        && Form::of_one(cell).is_none_or(|form| form != *first && form != Form::PLAIN)
-        && !is_no_reading(first.number(cell).unwrap_or(cell))
-        && cell.first().is_some_and(|byte| !byte.is_ascii_digit() && !b"(.".contains(byte))
-}
-
-/// The columns of numbers. A cell in them that is neither a number nor missing is a fault.
-pub(crate) fn open(grid: Grid) -> Result<Source, Error> {
-    Error::check_limit("columns", grid.columns.len() as u64, MAX_COLUMNS)?;
-    grid.head.front().ok_or(Error::Empty)?;
-    let (mut kept, mut texts, mut notes) = (Vec::new(), Vec::new(), grid.notes.clone());
-    let sensors = long::column_of_sensors(&grid);
-    for (index, column) in grid.columns.iter().enumerate().filter(|it| Some(it.0) != sensors) {
-        let name = column.name.as_deref().unwrap_or_default();
-        let is_remark = is_among(name, "comment comments note notes remark remarks");
-        if is_remark || grid.forms[index] == Form::Text {
-            notes.push(format!("text column {:?} left out", grid.name(index)));
-            texts.extend((!is_remark).then_some(index));
-        } else if name.is_empty() && grid.head.iter().all(|row| row.cell(index).is_empty()) {
-            texts.push(index);
-        } else {
-            kept.push(index);
+impl Samples {
+    pub fn new(grid: Grid, kept: Vec<usize>, texts: Vec<usize>) -> Self {
+        let (failed, (row, words, passed)) = (vec![false; grid.columns.len()], Default::default());
+        Self {
+            grid,
+            kept,
+            texts,
+            failed,
+            row,
+            is_first: true,
+            has_data: false,
+            is_waiting: false,
+            words,
+            passed,
         }
     }
-    let column = |&index: &usize| {
-        let (Column { name, unit, .. }, form) = (grid.columns[index].clone(), &grid.forms[index]);
-        let [own_name, own_unit] = form.name_and_unit();
-        Column {
-            name: name.or(own_name),
-            unit: own_unit.or(unit),
-            is_stamps: *form == Form::Stamps,
-        }
-    };
-    let columns = Vec::from_iter(kept.iter().map(column));
-    let step = grid.interval_s.filter(|&it| it > 0.0).map(|it| (Coordinate::Seconds, it));
-    let found =
-        Options { separator: grid.separator, decimal: grid.notation.decimal, ..Options::default() };
-    let (failed, row, words, passed) =
-        (vec![false; grid.columns.len()], Row::default(), Vec::new(), Vec::new());
-    let mut samples = Samples {
-        grid,
-        kept,
-        texts,
-        failed,
-        row,
-        is_first: true,
-        has_data: false,
-        is_waiting: false,
-        words,
-        passed,
-    };
-    let source = match sensors {
-        Some(sensors) => long::open(samples, sensors, &columns, notes)?,
-        None => Source::new(columns, notes, Box::new(move |batch| samples.fill(batch)))?,
-    };
-    Ok(Source { step, found, ..source })
-}
 
-impl Samples {
-    fn fill(&mut self, batch: &mut Batch) -> Result<(), Error> {
+    pub fn fill(&mut self, batch: &mut Batch) -> Result<(), Error> {
         let (width, Notation { decimal, .. }) = (self.kept.len(), self.grid.notation);
         let is_plain = self
             .kept

@@ -5,10 +5,9 @@ use std::io::{Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::form::Form;
-use super::is_comment;
 use super::lines::Lines;
 use super::number::{is_no_reading, parse};
-use super::row::{Row, RowReader, Rows};
+use super::row::{Row, RowReader, Rows, is_comment};
 use crate::source::Input;
 use crate::units::is_unit;
 use crate::{Decimal, Error, Options};

@@ -1,6 +1,7 @@
 //! From the values of a column of times or positions to seconds or metres.
 
-use super::{Coordinate, quantile};
+use super::quantile;
+use crate::Coordinate;
 
 /// What counters and clocks wrap at: the widths of their registers, and an hour's or a day's seconds.
 const MODULI: [f64; 10] = [

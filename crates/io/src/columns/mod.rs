@@ -7,7 +7,7 @@ mod sentinels;
 
 pub(crate) use self::axis::{Axis, Clock};
 pub(crate) use self::course::Course;
-pub use self::roles::{Coordinate, Selection};
+pub use self::roles::Selection;
 pub(crate) use self::roles::{Roles, assign};
 pub(crate) use self::sentinels::Sentinels;
 

@@ -3,7 +3,7 @@
 use super::{Axis, Clock, Course};
 use crate::Error;
 use crate::names::{is_among, words};
-use crate::source::Column;
+use crate::source::{Column, Coordinate};
 use crate::units::{metres_per, seconds_per, unit_of};
 
 /// Nobody samples a rope more coarsely; steps that seem longer are in smaller units.
@@ -11,15 +11,6 @@ const LONGEST_STEP_M: f64 = 0.05;
 const LONGEST_STEP_S: f64 = 4.0;
 /// The seconds from 1970 to 2001 and to 2096. A clock between them, times a power of 1,000, counts from then.
 const EPOCH_S: std::ops::Range<f64> = 1e9..4e9;
-
-/// What a recording's axis column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Coordinate {
-    /// Times.
-    Seconds,
-    /// Positions.
-    Metres,
-}
 
 /// Which columns to use, by name or by number from 1. The defaults find that out.
 #[derive(Clone, Debug, Default)]

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 use realfft::num_complex::Complex64;
 
-use super::Wave;
 use super::crossing::take_out_second;
 use super::follow::{parts, phases, steady, turns};
+use super::wave::Wave;
 use crate::condition::Channel;
 use crate::medians::quantile;
 use crate::scan::{sum, widest};

@@ -11,44 +11,17 @@ mod cancel;
 mod crossing;
 mod follow;
 mod lines;
+mod wave;
 
 use self::cancel::cancel;
 use self::lines::LEAST_CYCLES;
+pub use self::wave::{Wave, same_period};
 use super::Channel;
 
 /// The most waves that are taken out though another one's line hid them.
 const MAX_HIDDEN: usize = 2;
 /// The most periods from one cell to the next. Longer cells couldn't follow a change of speed.
 const MOST_CYCLES: f64 = 4.0;
-
-/// Periods this near each other are one wave's, whose speed or lay has changed a little.
-const SAME_PERIOD: f64 = 1.15;
-
-/// Whether two periods are those of one wave.
-pub fn same_period(a: f64, b: f64) -> bool {
-    a.max(b) <= SAME_PERIOD * a.min(b)
-}
-
-/// A steady wave that was taken out.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Wave {
-    /// In samples.
-    pub period: f64,
-    /// Whether all channels swing together, as they do with mains hum. A strand wave goes round the ring.
-    pub in_phase: bool,
-    /// The samples from one amplitude to the next.
-    hop: usize,
-    /// For each channel; none for a dead one.
-    amplitudes: Vec<Vec<f32>>,
-}
-
-impl Wave {
-    /// Its amplitude in a channel, around a sample.
-    pub fn amplitude(&self, channel: usize, sample: usize) -> f64 {
-        let own = self.amplitudes.get(channel).map_or(&[][..], Vec::as_slice);
-        own.get((sample / self.hop).saturating_sub(1)).or(own.last()).map_or(0.0, |&it| it.into())
-    }
-}
 
 /// Takes the waves out of all channels, the strongest first. One with the `expected` period is taken
 /// out even if it doesn't show as a line.
