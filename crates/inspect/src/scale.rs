@@ -55,7 +55,7 @@ pub struct BreakScale {
     pub unit: leakage::Unit,
     /// The share of the known breaks' signal that the fit missed, beyond the noise.
     pub residual: f64,
-    /// The charge of a cord's ends in a sound splice, in those of one cut; `None` if no splice was known.
+    /// How a sound splice reads; `None` if no splice was known.
     pub splice: Option<Joint>,
 }
 

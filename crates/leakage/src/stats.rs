@@ -1,4 +1,4 @@
-//! The one statistic that nalgebra lacks.
+//! The statistics that nalgebra lacks.
 
 /// The value that has a share of the others below it.
 pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {

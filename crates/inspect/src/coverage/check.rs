@@ -1,7 +1,7 @@
 //! Checks a cell against the reference.
 
 use cordscan_signal::detect::SUPPORT;
-use cordscan_signal::{median, quantile};
+use cordscan_signal::{median, median_of, quantile};
 
 use super::cells::Cell;
 use super::stretches::Reason;
@@ -108,8 +108,7 @@ pub(super) fn check(
             || has_a_faint_wave(channel, if is_shared { UNEVEN[1] } else { UNEVEN[1] * UNEVEN[1] })
     };
     // What is left of a strand wave is in all channels, so a few that stand out need less.
-    let usual_level =
-        median(&mut Vec::from_iter(live().filter_map(|channel| ratio(channel, scale))));
+    let usual_level = median_of(live().filter_map(|channel| ratio(channel, scale)));
     let rough_level =
         |white: f64| (reference.rough_level * white).min(ROUGH * usual_level.max(white));
     // Leakage can't be sharper than the lift-off allows, so it leaves the finest scale alone.

@@ -16,7 +16,7 @@ const NEARLY_AS_LONG: f64 = 0.9;
 /// What an array that holds no sensor's samples is usually called.
 const AXES: &str = "t time times timestamp timestamps position";
 /// The arrays that are named when they are left out.
-const MOST_NAMED: usize = 12;
+pub(super) const MOST_NAMED: usize = 12;
 
 /// Starts to read an array.
 pub(super) type Open = Box<dyn FnOnce() -> Result<Blocks, Error>>;

@@ -6,7 +6,9 @@ use std::io::Read;
 use flate2::bufread::ZlibDecoder;
 
 use super::SampleType::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-use super::arrays::{Array, MAX_ARRAYS, Open, in_memory, rows_and_columns, side_by_side};
+use super::arrays::{
+    Array, MAX_ARRAYS, MOST_NAMED, Open, in_memory, rows_and_columns, side_by_side,
+};
 use super::sample::Fields;
 use crate::Error;
 use crate::packed::check_expansion;
@@ -58,7 +60,9 @@ pub(crate) fn open(input: Input, part: Option<&str>) -> Result<Source, Error> {
         }
     }
     let mut notes = vec!["MAT, with samples along the longer side".to_owned()];
-    notes.extend(found.objects.iter().take(12).map(|name| format!("object {name:?} left out")));
+    notes.extend(
+        found.objects.iter().take(MOST_NAMED).map(|name| format!("object {name:?} left out")),
+    );
     side_by_side(notes, found.arrays, part, bytes.len() as u64)
 }
 
