@@ -293,6 +293,12 @@ fn damage_that_shows_least_doesnt_pass() {
     });
 }
 
+#[test]
+fn a_sound_splice_passes_though_faint_sources_join_two_of_its_steps() {
+    let [_, calibrated] = draw(&Instrument::draw(11_011), 11_011_007);
+    assert!(calibrated.is_sound() && calibrated.passes());
+}
+
 /// The false passes, and the share of sound assets that pass.
 fn tally<'a>(outcomes: &[&'a Outcome]) -> (Vec<&'a String>, f64) {
     let reached = Vec::from_iter(outcomes.iter().copied().filter(|it| it.is_reached()));

@@ -7,13 +7,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::field::{AT, Params, SIDE};
+use crate::field::{AT, MOMENT, Params, SIDE};
 use crate::stats::{median, quantile};
 use crate::{Count, Head, Source, Unit};
 
 /// A step has an end in at least every so many cords, and runs at a bias of at most so much.
 const STEP_CORDS: f64 = 7.0;
 const STEEPEST_BIAS: f64 = 0.5;
+/// What the fit leaves of a step lies within so many lift-offs of it.
+const STEP_REACH: f64 = 3.0;
 /// What reaches across this share of the cords is a step.
 const ACROSS: f64 = 0.6;
 /// A whole step's ends are spread as over this share of the belt, or more.
@@ -133,6 +135,21 @@ fn surplus(ends: &[End], width: f64, sound_contrast: f64) -> (f64, f64) {
     (whole().map(|it| it / weakest).fold(1.0, f64::max), steps.values().map(beyond).sum())
 }
 
+/// Faint sources between two steps can join them. Then most of the moment lies far from the straight line that
+/// fits it, with a step on either side. Else the second part is empty.
+fn parted(line: Vec<usize>, sources: &[Params], lift_off: f64) -> [Vec<usize>; 2] {
+    let mean = |of: &dyn Fn(&Params) -> f64| {
+        let own = || line.iter().map(|&at| &sources[at]);
+        own().map(|it| it[MOMENT] * of(it)).sum::<f64>() / own().map(|it| it[MOMENT]).sum::<f64>()
+    };
+    let (at, side) = (mean(&|it| it[AT]), mean(&|it| it[SIDE]));
+    let bias =
+        mean(&|it| (it[AT] - at) * (it[SIDE] - side)) / mean(&|it| (it[SIDE] - side).powi(2));
+    let beyond = |it: &Params| it[AT] - at - bias * (it[SIDE] - side);
+    let is_two = mean(&|it| beyond(it).abs()) > STEP_REACH * lift_off;
+    line.iter().partition::<Vec<usize>, _>(|&&at| !is_two || beyond(&sources[at]) < 0.0).into()
+}
+
 impl Cords {
     /// The cords that a source of some count lies on.
     pub fn under(&self, source: &Source, count: f64) -> Range<usize> {
@@ -230,7 +247,9 @@ impl Cords {
                 line.iter().map(|&at| sign * sources[at][SIDE]).fold(f64::MIN, f64::max)
             };
             let crosses = edge(1.0) + edge(-1.0) >= ACROSS * (self.count - 1) as f64 * self.pitch;
-            line.into_iter().for_each(|at| on_step[at] = crosses.then_some(first));
+            for step in parted(line.clone(), sources, lift_off).iter().filter(|_| crosses) {
+                step.iter().for_each(|&at| on_step[at] = Some(step[0]));
+            }
         }
         on_step
     }
