@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// The modules of `cordscan-inspect`. Each imports only from those before it.
-const FLOORS: [&str; 16] = [
+const FLOORS: [&str; 18] = [
     "place",
     "error",
     "recording",
@@ -22,8 +22,10 @@ const FLOORS: [&str; 16] = [
     "inspection",
     "training",
     "calibration",
+    "review",
     "rules",
     "compare",
+    "history",
 ];
 
 fn root() -> &'static Path {

@@ -16,6 +16,8 @@ Examples:
   cordscan train run.csv --spacing 1mm --out belt.model       learn from run.labels.csv
   cordscan inspect next.csv --spacing 1mm --model belt.model --report next.html
   cordscan compare run.csv next.csv --spacing 1mm --report changes.html
+  cordscan inspect run.csv --spacing 1mm --review run.labels.csv --register belt.sqlite --date 2026-03-01
+  cordscan history belt.sqlite --rules limits.toml --report history.html
 
 Nothing here has been validated on a measured belt or rope. No finding is not proof of no damage.";
 
@@ -45,6 +47,11 @@ pub enum Command {
         after_help = "Example: cordscan compare may.csv june.csv --loop --rules limits.toml --report june.html"
     )]
     Compare(Compare),
+    /// Follow each defect, splice and limit through the runs of a register
+    #[command(
+        after_help = "Example: cordscan inspect run.csv --register belt.sqlite --date 2026-03-01\n         cordscan history belt.sqlite --rules limits.toml --report history.html"
+    )]
+    History(History),
     /// Add a calibration to a profile, from a test rope or belt (NAME.labels.csv beside each NAME.ext)
     #[command(
         after_help = "The labels give each known defect's wires or cords under `broken`, or its percent under `area_loss`.\n\nExample: cordscan calibrate test-rope.csv --profile head.toml --out calibrated.toml"
@@ -150,6 +157,21 @@ pub struct Inspect {
     pub save: Option<PathBuf>,
     #[command(flatten)]
     pub judge: Judge,
+    /// A labels file, as the report saves it. What a person has decided in it decides the verdicts
+    #[arg(long, value_name = "LABELS")]
+    pub review: Option<PathBuf>,
+    /// Add the run to its asset's register, an SQLite file. Defects keep their names and their reviews
+    #[arg(long, value_name = "FILE", requires = "date")]
+    pub register: Option<PathBuf>,
+    /// With --register: when the recording was made, such as 2026-03-01
+    #[arg(long, requires = "register", value_parser = |text: &str| quantity::date(text).map(|it| it.to_string()))]
+    pub date: Option<String>,
+    /// With --register: where this run's position 0 lies in the first run, if the findings don't show it
+    #[arg(long, requires = "register", allow_hyphen_values = true)]
+    pub offset: Option<String>,
+    /// With --offset: its positions go the other way
+    #[arg(long, requires = "offset")]
+    pub reversed: bool,
     /// Write the findings as CSV. With its `class` column corrected, it is a labels file
     #[arg(long, value_name = "FILE")]
     pub findings: Option<PathBuf>,
@@ -163,6 +185,9 @@ pub struct Inspect {
     pub replace: Replace,
     #[command(flatten)]
     pub read: Read,
+    /// As it was typed, for the report to give.
+    #[arg(skip)]
+    pub typed: Vec<String>,
 }
 
 #[derive(Args, Default)]
@@ -173,6 +198,12 @@ pub struct Compare {
     pub new: PathBuf,
     #[command(flatten)]
     pub judge: Judge,
+    /// NEW's labels file. What a person has decided in it decides the verdicts
+    #[arg(long, value_name = "LABELS")]
+    pub review: Option<PathBuf>,
+    /// BASE's labels file
+    #[arg(long, value_name = "LABELS")]
+    pub base_review: Option<PathBuf>,
     /// Where NEW's position 0 lies in BASE, such as -12.5m, if the findings don't show it
     #[arg(long, allow_hyphen_values = true)]
     pub offset: Option<String>,
@@ -189,6 +220,26 @@ pub struct Compare {
     pub replace: Replace,
     #[command(flatten)]
     pub read: Read,
+}
+
+#[derive(Args, Default)]
+pub struct History {
+    /// A register from `inspect --register`
+    pub register: PathBuf,
+    /// A TOML file of limits. The exit status is 1 if the latest run reaches one, and 3 if it needs review
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// Write an HTML report
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Take out a run, by its date or its number, and do nothing else
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["rules", "report", "json"])]
+    pub remove: Option<String>,
+    #[command(flatten)]
+    pub replace: Replace,
 }
 
 #[derive(Args, Default)]

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cordscan::data::Scaling;
 use cordscan::io::{self, Options};
 use cordscan::multiclass::{self, Order};
-use cordscan::{Columns, Model, Profile, Reading, Rules, Simulation, Train};
+use cordscan::{
+    Columns, Model, Offset, Profile, Reading, Review, Rules, Simulation, Train, Unit, quantity,
+};
 
 use crate::args::{
     Asset, Classifier, Decimal, Format, Judge, Learn, Read, Scale, Simulate, Strategy,
@@ -97,7 +99,18 @@ impl Judge {
     }
 }
 
+/// From `--offset` and `--reversed`.
+pub fn offset(text: &Option<String>, reversed: bool, axis: Unit) -> Result<Option<Offset>> {
+    let distance =
+        text.as_ref().map(|text| quantity::offset(text, axis)).transpose().context("--offset")?;
+    Ok(distance.map(|distance| Offset { distance, reversed }))
+}
+
 impl Judging {
+    pub fn review(&self, path: &Option<PathBuf>) -> Result<Option<Review>> {
+        Ok(path.as_ref().map(|path| Review::open(path, &self.reading)).transpose()?)
+    }
+
     pub fn judge(&self) -> cordscan::Judge<'_> {
         let Self { profile, model, rules, looped, threshold, .. } = self;
         let (profile, model, rules) = (profile.as_ref(), model.as_ref(), rules.as_ref());

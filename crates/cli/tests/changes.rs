@@ -45,7 +45,7 @@ fn changes_come_worst_first_with_their_places_and_the_register() {
     folder.refuse("compare base.csv new.csv --offset -20m", "given offset");
     folder.refuse("compare base.csv new.csv --offset 3", "like -12.5m");
     folder.refuse("compare base.csv new.csv --report new.csv", "is an input");
-    folder.refuse("compare base.csv -", "needs a file");
+    folder.refuse("compare - -", "only one run");
     assert_eq!(folder.json("compare base.csv new.csv --offset 0.3m")["changes"], *changes);
 }
 

@@ -1,36 +1,28 @@
 // The report's data, and small helpers for the other scripts.
-/* exported DATA, element, make, bytesOf, coordinateAt, placeText, colourOf, findings */
+/* global element */
+/* exported DATA, make, bytesOf, placeText, channelsText, colourOf, samplesOf */
 "use strict";
 
 /**
- * @typedef {{start_sample: number, end_sample: number, start_m: ?number, end_m: ?number, channels: string[]}} Stretch
- * @typedef {Stretch & {id: number, amplitude: number, snr: number, class: ?string, nearest_class: ?string,
- *   after_splice: ?number, metres_after_splice: ?number, waveform: string, asset: ?string, size: string, splice: boolean,
- *   broken: ?number, area_loss: ?number, breaks: {position_m: number, broken: number, cords: ?[number, number]}[]}} Found
+ * @typedef {{start_sample: number, end_sample: number, start_m: ?number, end_m: ?number, along: [number, number],
+ *   channels: string[]}} Stretch
+ * @typedef {{start: number, step: number, unit: number, channels: [string, string][]}} Signal
+ * @typedef {{act: string, broken: ?number, area_loss: ?number, comment: string, model_class: ?string}} Applied
+ * @typedef {Stretch & {id: number, name: ?string, amplitude: number, snr: number, class: ?string, nearest_class: ?string,
+ *   after_splice: ?number, metres_after_splice: ?number, signal: ?Signal, asset: ?string, size: string, splice: boolean,
+ *   stretch: boolean, dismissed: boolean, review: ?Applied, carried: ?string, comment: string, broken: ?number,
+ *   area_loss: ?number, breaks: {position_m: number, broken: number, cords: ?[number, number]}[]}} Found
  * @typedef {{name: ?string, calibrated: boolean, best: number, points: [number, number][]}} Area
- * @typedef {Found & {name: string, status: "open" | "confirmed" | "rejected"}} Finding
  * @typedef {{centre: number, step: number, codes: string}} Coded
- * @typedef {{rows: number, rowsPerBin: number, raw: Coded[], cleaned: Coded[], marks: [number, number][]}} Overview
- * @typedef {{findings: Found[], dismissed: Found[], not_assessed: (Stretch & {reason: string, advice: string})[],
- *   coverage: [number, number, number][], leastSignal: ?number, classes: string[], areas: Area[], cords: ?number,
- *   special: {rejected: string, unknown: string}, labelsFile: string, channels: string[], unit: string, overview: Overview}} Data
+ * @typedef {{from: number, bin: number, raw: Coded[], cleaned: Coded[]}} Overview
+ * @typedef {{findings: Found[], not_assessed: (Stretch & {reason: string, advice: string})[],
+ *   coverage: [number, number, number][], least_signal: ?number, classes: string[], areas: Area[], cords: ?number,
+ *   special: {rejected: string, unknown: string}, labels_file: string, sha256: ?string, assets: (?string)[],
+ *   channels: string[], unit: string, along: [number, number], rows: number, overview: Overview}} Data
  */
-
-/** @param {string} selector */
-function element(selector) {
-  return /** @type {HTMLElement} */ (document.querySelector(selector));
-}
 
 /** @type {Data} */
 const DATA = JSON.parse(element("#data").textContent ?? "");
-
-/** What the model set aside is listed too, as rejected, so that it can be overruled. @type {Finding[]} */
-const findings = [...DATA.findings, ...DATA.dismissed].map((found, index) => ({
-  ...found,
-  id: index + 1,
-  name: index < DATA.findings.length ? (found.class ?? "") : "",
-  status: index < DATA.findings.length ? "open" : "rejected",
-}));
 
 /**
  * Children that are strings become text, never markup.
@@ -51,14 +43,9 @@ function bytesOf(base64) {
   return bytes.buffer;
 }
 
-/** The position, time or number of a row. @param {number} row */
-function coordinateAt(row) {
-  const marks = DATA.overview.marks;
-  if (marks.length < 2) return row;
-  const after = marks.findIndex((mark) => mark[0] > row);
-  const index = after < 0 ? marks.length - 1 : Math.max(after, 1);
-  const [[row0, x0], [row1, x1]] = [marks[index - 1], marks[index]];
-  return row1 === row0 ? x1 : x0 + ((x1 - x0) * (row - row0)) / (row1 - row0);
+/** Each channel's name and samples, the strongest first. @param {Signal} signal */
+function samplesOf(signal) {
+  return signal.channels.map(([name, codes]) => ({ name, values: new Int8Array(bytesOf(codes)) }));
 }
 
 /** @param {Stretch} stretch */
@@ -66,6 +53,19 @@ function placeText({ start_m, end_m, start_sample, end_sample }) {
   return start_m === null || end_m === null
     ? `samples ${start_sample} – ${end_sample}`
     : `${start_m.toFixed(3)} – ${end_m.toFixed(3)} m`;
+}
+
+/** All of them, with each row of neighbours as its first and last. @param {string[]} names */
+function channelsText(names) {
+  if (names.length > 1 && names.length === DATA.channels.length) return "all";
+  /** @type {string[][]} */
+  const rows = [];
+  names.forEach((name, at) => {
+    const follows = at > 0 && DATA.channels.indexOf(name) === DATA.channels.indexOf(names[at - 1]) + 1;
+    if (follows) rows[rows.length - 1].push(name);
+    else rows.push([name]);
+  });
+  return rows.map((row) => (row.length > 2 ? `${row[0]} to ${row.at(-1)}` : row.join(", "))).join(", ");
 }
 
 const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7b5ab6", "#8c6d31"];

@@ -1,5 +1,5 @@
 // What a calibration measures: the loss of metallic area, and a belt's map of cords.
-/* global DATA, element, findings, plots */
+/* global DATA, element, plots */
 "use strict";
 
 (() => {
@@ -8,13 +8,10 @@
   /** One lane for each rope. Loss points down, as on a tester's chart. */
   function drawArea() {
     const [lane, names] = [110, DATA.areas.map((area) => area.name ?? "area")];
-    const { pen, width, height, pixelOf } = plots.frame(canvasOf("#area"), lane, names);
+    const { pen, width, pixelOf } = plots.frame(canvasOf("#area"), lane, names);
     const most = Math.max(2, ...DATA.areas.map((it) => it.points.reduce((a, b) => Math.max(a, b[1]), 0)));
     const step = [1, 2, 5, 10, 25].find((it) => most <= 4 * it) ?? 50;
     const deepest = Math.ceil(most / step) * step;
-    pen.beginPath();
-    pen.rect(0, 0, width, height);
-    pen.clip();
     DATA.areas.forEach((area, at) => {
       const y = (/** @type {number} */ loss) => at * lane + 14 + ((lane - 20) * loss) / deepest;
       pen.textAlign = "left";
@@ -28,34 +25,32 @@
       pen.fillRect(0, y(area.best), width, 0.7);
       Object.assign(pen, { strokeStyle: "#1b2430", lineWidth: 1, lineJoin: "round" });
       pen.beginPath();
-      for (const [row, loss] of area.points) pen.lineTo(pixelOf(row), y(loss));
+      for (const [place, loss] of area.points) pen.lineTo(pixelOf(place), y(loss));
       pen.stroke();
     });
   }
 
-  function drawBelt() {
+  /** @param {Marked[]} findings */
+  function drawBelt(findings) {
     const cords = DATA.cords ?? 1;
     const lane = Math.min(Math.max(200 / cords, 0.5), 12);
     const names = Array.from({ length: cords }, (_, at) => `cord ${at + 1}`);
     const { pen, width, height, span, pixelOf } = plots.frame(canvasOf("#belt"), lane, names);
     pen.fillStyle = "#c5ccd3";
     names.forEach((_, at) => pen.fillRect(0, (at + 0.5) * lane, width, Math.min(0.5, lane / 4)));
-    for (const finding of findings.filter((it) => it.status !== "rejected")) {
+    for (const finding of findings) {
       const pixels = span(finding);
-      if (!pixels || finding.start_m === null || finding.end_m === null) continue;
+      if (!pixels) continue;
       pen.fillStyle = "rgba(0, 114, 178, .3)";
       if (finding.splice) pen.fillRect(pixels[0], 0, pixels[1], height);
-      const rises = (DATA.overview.marks.at(-1)?.[1] ?? 0) >= DATA.overview.marks[0][1];
       Object.assign(pen, { fillStyle: "#c22e10", textAlign: "left" });
       for (const { position_m, cords: own } of finding.breaks) {
-        const share = (position_m - finding.start_m) / (finding.end_m - finding.start_m);
-        const rows = finding.end_sample - finding.start_sample;
-        const x = pixelOf(finding.start_sample + rows * (rises ? share : 1 - share));
+        const x = pixelOf(position_m);
         if (own && x >= 0 && x <= width)
           pen.fillRect(x - 2, (own[0] - 1) * lane, 4, Math.max((own[1] - own[0] + 1) * lane, 3));
       }
       const first = finding.breaks[0]?.cords;
-      if (first) pen.fillText(String(finding.broken), pixels[0] + pixels[1] + 4, (first[0] - 0.5) * lane);
+      if (first) pen.fillText(finding.decision.broken || String(finding.broken), pixels[0] + pixels[1] + 4, (first[0] - 0.5) * lane);
     }
     pen.fillStyle = "rgba(110, 115, 120, .55)";
     for (const pixels of DATA.not_assessed.map(span))

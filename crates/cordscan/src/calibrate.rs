@@ -50,7 +50,7 @@ impl<'a> Calibrate<'a> {
             self.profile.assets.iter().try_for_each(|asset| asset.geometry().map(drop))
         })?;
         let date = match &self.date {
-            Some(text) => text.parse().map_err(|_| invalid!("write the date like 2026-03-01"))?,
+            Some(text) => crate::quantity::date(text)?,
             None => jiff::Zoned::now().date(),
         };
         let labels: Vec<Vec<SizedLabel>> =

@@ -4,7 +4,7 @@ use cordscan_inspect::{Change, Comparison, Finding, Inspection, Remark, Sighting
 use serde::Serialize;
 
 use crate::records::{Location, names, rounded, to_decimals};
-use crate::table::{Table, fixed, some_channels, words};
+use crate::table::{Table, fixed, percent_more, some_channels, words};
 
 /// What became of one place that either run has a finding at.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -76,14 +76,13 @@ impl ChangeRecord {
 
     pub(crate) fn table(changes: &[Self], unit: &str) -> Table {
         let row = |(change, number): (&Self, usize)| {
-            let percent = |growth: f64| format!("{:+}%", (100.0 * (growth - 1.0)).round() as i64);
             vec![
                 number.to_string(),
                 words(change.status.name()),
                 fixed(change.base_at, 2),
                 fixed(change.new_at, 2),
                 change.location.cell(),
-                change.growth.map(percent).unwrap_or_default(),
+                change.growth.map(percent_more).unwrap_or_default(),
                 change.remark.map(|remark| words(remark.name())).unwrap_or_default(),
                 change.class.clone().unwrap_or_default(),
                 some_channels(&change.channels),

@@ -1,16 +1,21 @@
 //! Compares two runs of one asset.
 
-use cordscan_inspect::{self as chain, Comparison, Inspection, Offset, Standing, Status};
+use cordscan_inspect::{
+    self as chain, Comparison, Offset, Recording as _, Sensors, Spooled, Standing, Status,
+};
 use serde::{Serialize, Serializer};
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, unmatched};
 use crate::judge::Basis;
 use crate::records::{RunRecord, Runs, rounded};
 use crate::table::words;
 use crate::{
-    ChangeRecord, Inspect, Judge, Keep, Origin, Profile, Recording, SpliceRecord, StretchRecord,
-    Table, Verdict,
+    ChangeRecord, Judge, Origin, Profile, Recording, Review, SpliceRecord, StretchRecord, Table,
+    Verdict,
 };
+
+/// The bytes of a run's signal that wait in memory.
+const IN_MEMORY: usize = 32 << 20;
 
 /// How to compare two runs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +24,10 @@ pub struct Compare<'a> {
     pub judge: Judge<'a>,
     /// Roughly how the runs line up, for when their findings don't show it.
     pub offset: Option<Offset>,
+    /// What a person has decided about the new run's findings.
+    pub review: Option<&'a Review>,
+    /// The same for the base run's.
+    pub base_review: Option<&'a Review>,
 }
 
 /// Two compared runs. It serialises as `cordscan compare --json` prints it.
@@ -32,53 +41,62 @@ pub struct Compared {
     pub comparison: Comparison,
     /// One for each rule, on the new run.
     pub verdicts: Vec<Verdict>,
+    /// What a reviewer should know, such as a decision that covers no finding.
+    pub notes: Vec<String>,
+    pub(crate) reviews: [Option<Review>; 2],
     pub(crate) basis: Basis,
 }
 
 impl Compare<'_> {
-    /// Reads each run twice, so neither may be a stream.
+    /// Reads each run once. Past 32 MB, its signal waits in a temporary file, at two bytes a sample.
     pub fn run(&self, mut base: Recording, mut new: Recording) -> Result<Compared> {
         let judge = self.judge.prepare(&mut base)?;
         self.judge.profile.map(Profile::single).transpose()?;
         let limits = &judge.assets[0];
         new.arrange(&base.channel_names());
         let settings = chain::Compare {
-            looped: limits.looped,
+            looped: limits.standard.looped,
             offset: self.offset,
             threshold: judge.threshold,
         };
-        let mut comparison = settings
-            .run_calibrated(&base, &new, judge.model, limits.calibration())
-            .map_err(|error| self.explain(error, [&base, &new]))?;
-        let origins = [&base, &new].map(|run| run.origin_as_read());
-        if limits.asset.is_some_and(|it| it.lma.is_some()) {
-            let inspect = Inspect { judge: Judge { rules: None, ..self.judge }, keep: Keep::Count };
-            let Inspection { channels, area, losses, .. } =
-                inspect.run(new)?.assets.remove(0).inspection;
-            comparison.new = Inspection { channels, area, losses, ..comparison.new };
-        }
-        let verdicts =
-            limits.verdicts(&comparison.new, &comparison.splices, comparison.loop_length)?;
-        let [base, new] = origins;
-        Ok(Compared { base, new, comparison, verdicts, basis: judge.basis })
-    }
-
-    fn explain(&self, error: chain::Error, runs: [&Recording; 2]) -> Error {
-        match error {
-            chain::Error::InRecording { index, source } => runs[index].blame(*source),
-            chain::Error::NoMatch { .. } => {
-                invalid!("{error}. If they are of one asset, say how they line up with --offset")
-            }
-            chain::Error::Ambiguous(_) if !self.judge.looped => {
-                invalid!(
-                    "{error}. Choose with --offset (and --reversed) or, if the asset is a loop, give --loop"
-                )
-            }
-            chain::Error::Ambiguous(_) => {
-                invalid!("{error}. Choose with --offset (and --reversed)")
-            }
-            other => other.into(),
-        }
+        settings.check(base.layout(), new.layout())?;
+        let read = |recording: &mut Recording, review: Option<&Review>| {
+            review.iter().try_for_each(|it| it.check(recording.origin(), &judge.names()))?;
+            let layout = recording.layout();
+            let lma = (recording.show_areas(false) > 0).then_some(layout.channels);
+            let sensors = Sensors { lf: (0..layout.channels).collect(), lma };
+            let mut run = (settings.inspector(layout, judge.model, limits.calibration()))
+                .and_then(|inspector| {
+                    Spooled::read(
+                        inspector,
+                        sensors,
+                        recording,
+                        tempfile::spooled_tempfile(IN_MEMORY),
+                    )
+                })
+                .map_err(|error| recording.blame(error))?;
+            let notes = review
+                .map(|it| it.apply(&mut run.inspection, limits.name(), &judge.basis, layout.axis));
+            Ok::<_, Error>((run, notes.transpose()?.unwrap_or_default()))
+        };
+        let (first, second) =
+            rayon::join(|| read(&mut base, self.base_review), || read(&mut new, self.review));
+        let (first, second) = (first?, second?);
+        let comparison =
+            settings.of(first.0, second.0).map_err(|error| unmatched(error, self.judge.looped))?;
+        Ok(Compared {
+            base: base.origin_as_read(),
+            new: new.origin_as_read(),
+            verdicts: limits.standard.verdicts(
+                &comparison.new,
+                &comparison.splices,
+                comparison.loop_length,
+            )?,
+            comparison,
+            notes: [first.1, second.1].concat(),
+            reviews: [self.base_review, self.review].map(|it| it.cloned()),
+            basis: judge.basis,
+        })
     }
 }
 

@@ -63,6 +63,20 @@ pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<
     work().map_err(|error| error.in_file(path))
 }
 
+/// Says what to do about runs that don't line up.
+pub(crate) fn unmatched(error: cordscan_inspect::Error, looped: bool) -> Error {
+    use cordscan_inspect::Error::{Ambiguous, NoMatch};
+    let advice = match error {
+        NoMatch { .. } => "If they are of one asset, say how they line up with --offset",
+        Ambiguous(_) if looped => "Choose with --offset (and --reversed)",
+        Ambiguous(_) => {
+            "Choose with --offset (and --reversed) or, if the asset is a loop, give --loop"
+        }
+        other => return other.into(),
+    };
+    Error::Invalid(format!("{error}. {advice}"))
+}
+
 /// An [`Error::Invalid`] with this message.
 macro_rules! invalid {
     ($($message:tt)*) => { $crate::Error::Invalid(format!($($message)*)) };

@@ -5,8 +5,6 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::recording::file_name;
-
 /// A file's name, and the SHA-256 of its content.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint {
@@ -23,4 +21,8 @@ impl Fingerprint {
         let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self { name: file_name(path), sha256 })
     }
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

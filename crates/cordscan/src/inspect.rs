@@ -1,18 +1,14 @@
 //! Inspects one recording.
 
 use cordscan_inspect::{
-    Block, Break, Inspection, Inspector, Layout, Recording as _, RopeSetup, Sensors, Standing,
-    inspect_together,
+    Block, Inspection, Inspector, Layout, Recording as _, RopeSetup, Sensors, inspect_together,
 };
-use serde::{Serialize, Serializer};
 
 use crate::error::{Result, ensure};
-use crate::judge::{Basis, Limits, Prepared};
+use crate::judge::{Limits, Prepared};
 use crate::overview::Overview;
-use crate::records::{RunRecord, Runs};
 use crate::{
-    AssetRecord, CoverageRecord, FindingRecord, IndicationRecord, Judge, Model, Origin, Recording,
-    Rules, SpliceRecord, StretchRecord, Table, Verdict,
+    FindingRecord, Inspected, InspectedAsset, Judge, Model, Recording, Review, Rules, StretchRecord,
 };
 
 /// How to inspect a recording.
@@ -22,6 +18,8 @@ pub struct Inspect<'a> {
     pub judge: Judge<'a>,
     /// Default: everything.
     pub keep: Keep,
+    /// What a person has decided about its findings.
+    pub review: Option<&'a Review>,
 }
 
 /// How much of an inspection to keep. Less takes less time and memory.
@@ -30,14 +28,17 @@ pub enum Keep {
     /// The findings with their waveforms and features, and the traces that a [`Report`](crate::Report) draws.
     #[default]
     Everything,
+    /// The findings with the signal around each, which a register needs.
+    Signals,
     /// The findings alone.
     Findings,
-    /// Only their number, for [`Inspect::follow`] in flat memory. Rules keep the findings all the same.
+    /// Only their number, for [`Inspect::follow`] in flat memory. Rules or a review keep the findings all the same.
     Count,
 }
 
 /// What has become known while a recording is read.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "each is handed over by itself, and never stored")]
 pub enum Update {
     /// A finding is complete. Its count goes by the run so far, and each pass gives it anew.
     Finding(FindingRecord),
@@ -45,34 +46,10 @@ pub enum Update {
     NotAssessed(StretchRecord),
 }
 
-/// An inspected recording. It serialises as `cordscan inspect --json` prints it.
-#[derive(Clone, Debug)]
-pub struct Inspected {
-    /// Where the recording came from.
-    pub origin: Origin,
-    /// One for each rope or belt in it.
-    pub assets: Vec<InspectedAsset>,
-    /// The number of findings, even if they weren't kept.
-    pub count: usize,
-    /// One for each asset and rule.
-    pub verdicts: Vec<Verdict>,
-    pub(crate) basis: Basis,
-    pub(crate) overview: Option<Overview>,
-}
-
-/// One rope or belt of a recording.
-#[derive(Clone, Debug)]
-pub struct InspectedAsset {
-    /// As the profile has it.
-    pub name: Option<String>,
-    /// All that the chain found, unrounded.
-    pub inspection: Inspection,
-}
-
 impl<'a> Inspect<'a> {
     /// With a model and rules, or without.
     pub fn with(model: Option<&'a Model>, rules: Option<&'a Rules>) -> Self {
-        Self { judge: Judge { model, rules, ..Judge::default() }, keep: Keep::Everything }
+        Self { judge: Judge { model, rules, ..Judge::default() }, ..Self::default() }
     }
 
     /// Reads the recording once. If a live one breaks off, the result is what came before, and
@@ -89,6 +66,7 @@ impl<'a> Inspect<'a> {
         mut update: impl FnMut(Update) -> std::io::Result<()>,
     ) -> Result<Inspected> {
         let judge = self.judge.prepare(&mut recording)?;
+        self.review.iter().try_for_each(|it| it.check(recording.origin(), &judge.names()))?;
         let inspectors =
             self.inspectors(&judge, &mut recording).map_err(|it| recording.blame(it))?;
         let all = recording.channels();
@@ -98,7 +76,8 @@ impl<'a> Inspect<'a> {
         let channels = Vec::from_iter(inspectors.iter().map(own));
         let lanes = channels.iter().map(Vec::len).sum();
         let mut overview = (self.keep == Keep::Everything).then(|| Overview::new(lanes));
-        let keeps_none = self.keep == Keep::Count && self.judge.rules.is_none();
+        let keeps_none =
+            self.keep == Keep::Count && self.judge.rules.is_none() && self.review.is_none();
 
         let mut count = 0;
         let each = |block: &Block, parts: &mut [Inspection]| -> Result<()> {
@@ -135,22 +114,40 @@ impl<'a> Inspect<'a> {
         let runs =
             inspect_together(inspectors, &recording, each).map_err(|it| recording.blame(it))?;
 
-        let (mut assets, mut verdicts) = (Vec::new(), Vec::new());
-        for (inspection, limits) in runs.into_iter().zip(&judge.assets) {
+        let (mut assets, mut verdicts, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        for (mut inspection, limits) in runs.into_iter().zip(&judge.assets) {
             // A loss of area is known only at the end, against the run's best stretch.
             for loss in &inspection.losses {
                 count += 1;
                 let record = FindingRecord::new(loss, count, limits.name(), &inspection.channels);
                 update(Update::Finding(record))?;
             }
-            verdicts.extend(limits.verdicts(&inspection, &inspection.splices(), None)?);
+            if let Some(review) = self.review {
+                notes.extend(review.apply(
+                    &mut inspection,
+                    limits.name(),
+                    &judge.basis,
+                    recording.origin().axis,
+                )?);
+            }
+            verdicts.extend(limits.standard.verdicts(&inspection, &inspection.splices(), None)?);
             assets.push(InspectedAsset { name: limits.name().map(String::from), inspection });
         }
         if !keeps_none {
             count = assets.iter().map(|it| it.inspection.all_findings().count()).sum();
         }
-        let origin = recording.origin_as_read();
-        Ok(Inspected { origin, assets, count, verdicts, basis: judge.basis, overview })
+        Ok(Inspected {
+            origin: recording.origin_as_read(),
+            assets,
+            count,
+            verdicts,
+            notes,
+            basis: judge.basis,
+            standards: judge.assets.into_iter().map(|it| it.standard).collect(),
+            review: self.review.cloned(),
+            registered: None,
+            overview,
+        })
     }
 
     /// One for each asset, with its channels. The recording then gives out those of metallic area too.
@@ -182,101 +179,13 @@ impl<'a> Inspect<'a> {
                 .folding_passes();
             let lma =
                 limits.asset.is_none_or(|it| it.lma.is_some()).then(|| areas.next()).flatten();
-            let inspector =
-                if self.keep == Keep::Everything { inspector.with_trace() } else { inspector };
+            let inspector = match self.keep {
+                Keep::Everything => inspector.keeping_signals().with_trace(),
+                Keep::Signals => inspector.keeping_signals(),
+                Keep::Findings | Keep::Count => inspector,
+            };
             Ok((inspector, Sensors { lf: lf.clone().collect(), lma }))
         };
         judge.assets.iter().map(inspector).collect()
-    }
-}
-
-impl Inspected {
-    pub(crate) fn runs(&self) -> Runs<'_> {
-        Runs(self.assets.iter().map(|it| (it.name.as_deref(), &it.inspection)).collect())
-    }
-
-    /// For each asset in turn: its findings in order, any stretches of distributed damage, and any losses of area.
-    pub fn findings(&self) -> Vec<FindingRecord> {
-        self.runs().findings(false).map(|it| it.0).collect()
-    }
-
-    /// Where damage could have gone unseen.
-    pub fn not_assessed(&self) -> Vec<StretchRecord> {
-        self.runs().each(StretchRecord::list)
-    }
-
-    /// What came just short of the threshold.
-    pub fn indications(&self) -> Vec<IndicationRecord> {
-        self.runs().each(IndicationRecord::list)
-    }
-
-    /// The smallest defect that would have shown, stretch by stretch.
-    pub fn coverage(&self) -> Vec<CoverageRecord> {
-        self.runs().each(CoverageRecord::list)
-    }
-
-    /// A belt's splices.
-    pub fn splices(&self) -> Vec<SpliceRecord> {
-        self.runs().each(|run| SpliceRecord::list(&run.splices()))
-    }
-
-    /// Each asset's lift-off and metallic area.
-    pub fn measures(&self) -> Vec<AssetRecord> {
-        self.runs().assets()
-    }
-
-    /// Why a live recording ended before its time, if it did.
-    pub fn broken_off(&self) -> Option<&Break> {
-        self.assets.first()?.inspection.broken_off.as_ref()
-    }
-
-    /// The worst outcome of any rule; `None` without rules.
-    pub fn standing(&self) -> Option<Standing> {
-        Verdict::worst(&self.verdicts)
-    }
-
-    /// What was found, in a line or two.
-    pub fn summary(&self) -> String {
-        let (file, runs) = (self.origin.path.display(), self.runs());
-        let not_assessed: usize = runs.all().map(|run| run.not_assessed.len()).sum();
-        let counts =
-            format!("{file}: {} findings, {not_assessed} stretches not assessed", self.count);
-        let lack = runs
-            .all()
-            .find_map(Inspection::lacks)
-            .map(|cause| format!("\nThis is no pass: {}.", cause.advice()));
-        let counts = counts + &lack.unwrap_or_default();
-        match runs.all().map(|run| run.dismissed.len()).sum::<usize>() {
-            0 => counts,
-            more => format!(
-                "{counts}\n{more} more events were set aside, as the model takes them for no defect."
-            ),
-        }
-    }
-
-    /// The findings, the indications, what wasn't assessed, the splices, the limits, and what to review.
-    pub fn tables(&self) -> [Table; 6] {
-        [
-            FindingRecord::table(&self.findings(), self.assets.len() > 1),
-            IndicationRecord::table(&self.indications()),
-            StretchRecord::table("Not assessed", self.not_assessed()),
-            SpliceRecord::table(&self.splices(), false),
-            Verdict::table(&self.verdicts),
-            Verdict::review_table(&self.verdicts),
-        ]
-    }
-}
-
-impl Serialize for Inspected {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Record<'a> {
-            #[serde(flatten)]
-            run: RunRecord,
-            #[serde(skip_serializing_if = "<[_]>::is_empty")]
-            rules: &'a [Verdict],
-        }
-        let run = self.runs().record(&self.origin.path);
-        Record { run, rules: &self.verdicts }.serialize(serializer)
     }
 }

@@ -53,8 +53,24 @@ pub(crate) struct Prepared<'a> {
 /// What one asset is judged by.
 pub(crate) struct Limits<'a> {
     pub asset: Option<&'a AssetData>,
-    rules: Vec<Named>,
+    pub standard: Standard,
+}
+
+/// The rules for one asset, and what they go by.
+#[derive(Clone, Debug)]
+pub(crate) struct Standard {
+    pub name: Option<String>,
+    pub rules: Vec<Named>,
+    pub known: Known,
     pub looped: bool,
+    pub loop_m: Option<f64>,
+}
+
+impl Basis {
+    /// The model's; none without one.
+    pub fn classes(&self) -> &[String] {
+        self.model.as_ref().map_or(&[], |model| &model.classes)
+    }
 }
 
 impl<'a> Judge<'a> {
@@ -101,7 +117,18 @@ impl<'a> Judge<'a> {
             });
             let rules = self.rules.map(|rules| rules.resolve(classes, known)).transpose()?;
             let looped = self.looped || asset.is_some_and(|it| it.loop_length_m.is_some());
-            Ok(Limits { asset, rules: rules.unwrap_or_default(), looped })
+            let (name, loop_m) =
+                asset.map(|it| (it.name.clone(), it.loop_length_m)).unwrap_or_default();
+            Ok(Limits {
+                asset,
+                standard: Standard {
+                    name,
+                    rules: rules.unwrap_or_default(),
+                    known,
+                    looped,
+                    loop_m,
+                },
+            })
         };
         let assets = listed.iter().map(Some).chain(listed.is_empty().then_some(None));
         let threshold = self.threshold.or(self.profile.and_then(|profile| profile.threshold));
@@ -128,6 +155,13 @@ impl<'a> Judge<'a> {
     }
 }
 
+impl<'a> Prepared<'a> {
+    /// Each asset's.
+    pub fn names(&self) -> Vec<Option<&'a str>> {
+        self.assets.iter().map(Limits::name).collect()
+    }
+}
+
 impl<'a> Limits<'a> {
     pub fn name(&self) -> Option<&'a str> {
         self.asset?.name.as_deref()
@@ -136,7 +170,9 @@ impl<'a> Limits<'a> {
     pub fn calibration(&self) -> Option<&'a chain::Calibration> {
         Some(&self.asset?.calibration.as_ref()?.scales)
     }
+}
 
+impl Standard {
     /// `measured_m` is the loop's length, if the runs show it. If nothing gives it, the run's end is taken
     /// to meet its start, and that needs review.
     pub fn verdicts(
@@ -145,7 +181,7 @@ impl<'a> Limits<'a> {
         splices: &[Splice],
         measured_m: Option<f64>,
     ) -> Result<Vec<Verdict>> {
-        let known_m = measured_m.or(self.asset.and_then(|it| it.loop_length_m));
+        let known_m = measured_m.or(self.loop_m);
         let covered = run.covered.as_ref().map(|place| &place.along);
         let loop_m =
             known_m.or(covered.map(|along| along.end - along.start)).filter(|_| self.looped);
@@ -154,7 +190,7 @@ impl<'a> Limits<'a> {
             if let (true, None, Some(along)) = (self.looped, known_m, covered) {
                 verdict.ask_for_review(along.end..along.end, chain::Cause::NotRun);
             }
-            Ok(Verdict::new(named, self.name(), &verdict))
+            Ok(Verdict::new(named, self.name.as_deref(), &verdict))
         };
         self.rules.iter().map(judge).collect()
     }

@@ -9,7 +9,7 @@ use cordscan_inspect::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOW
 use cordscan_io::{self as io, Options, Schema, Table, folded};
 
 use crate::error::{Result, about, ensure};
-use crate::recording::file_name;
+use crate::fingerprint::file_name;
 use crate::{Reading, Recording};
 
 /// NAME.labels.csv for NAME.ext or NAME.ext.gz.

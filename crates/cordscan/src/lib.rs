@@ -23,6 +23,7 @@
 //! |---|---|
 //! | open a file, a stream or an array | [`Recording`], [`Reading`], [`Profile`], [`Live`], [`Info`] |
 //! | find damage, and what has changed | [`Inspect`], [`Compare`], [`Rules`] |
+//! | let a person's review count, and follow an asset for years | [`Review`], [`Register`], [`History`] |
 //! | count wires and cords, and measure area | [`Calibrate`], [`Profile`] |
 //! | learn classes, and measure how well | [`Train`], [`LabelledRecording`], [`LabelledTable`], [`Model`] |
 //! | write results | [`Report`], [`FindingsFile`], [`FeatureTable`], [`Denoised`]; serde, for the command's JSON |
@@ -32,7 +33,8 @@
 //! [`Output`] of its own kind. Error messages name the command's flags, which are the fields of
 //! [`Reading`] and the other settings.
 //!
-//! The features `excel`, `hdf5`, `mat`, `npy` and `parquet` add those formats, and are on by default.
+//! The features `excel`, `hdf5`, `mat`, `npy` and `parquet` add those formats, and `register` adds registers,
+//! with SQLite built in. All are on by default.
 //!
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspected::not_assessed`] too.
@@ -46,10 +48,14 @@ mod evaluate;
 mod feature_table;
 mod findings_file;
 mod fingerprint;
+#[cfg(feature = "register")]
+mod history;
 mod info;
 mod inspect;
+mod inspected;
 mod judge;
 mod labelled;
+mod mirror;
 mod model;
 mod output;
 mod overview;
@@ -57,7 +63,10 @@ mod profile;
 pub mod quantity;
 mod recording;
 mod records;
+#[cfg(feature = "register")]
+mod register;
 mod report;
+mod review;
 mod rules;
 mod simulate;
 mod table;
@@ -68,14 +77,19 @@ pub use calibrate::{Calibrate, Calibrated};
 pub use changes::ChangeRecord;
 pub use compare::{Compare, Compared};
 pub use cordscan_core::nalgebra;
-pub use cordscan_inspect::{AssetKind, Axis, Break, Channel, Offset, Samples, Standing, Unit};
+pub use cordscan_inspect::{
+    Act, AssetKind, Axis, Break, Channel, Offset, Samples, Standing, Trend, Unit,
+};
 pub use denoised::Denoised;
 pub use error::Error;
 pub use evaluate::{Detection, Evaluation};
 pub use feature_table::FeatureTable;
 pub use findings_file::FindingsFile;
+#[cfg(feature = "register")]
+pub use history::{History, RuleTrend, RunSummary, SeenRecord, TrackRecord};
 pub use info::{ChannelInfo, Info, TrainingInfo};
-pub use inspect::{Inspect, Inspected, InspectedAsset, Keep, Update};
+pub use inspect::{Inspect, Keep, Update};
+pub use inspected::{Inspected, InspectedAsset};
 pub use judge::Judge;
 pub use labelled::{Columns, LabelledRecording, LabelledTable, labels_path};
 pub use model::{Model, ModelKind, Predictions};
@@ -83,10 +97,13 @@ pub use output::{FileKind, Output, Outputs, discard_unfinished};
 pub use profile::{AssetData, Calibration, Profile};
 pub use recording::{Live, Origin, Reading, Recording};
 pub use records::{
-    AreaRecord, AssetRecord, BreakRecord, CoverageRecord, Extent, FindingRecord, IndicationRecord,
-    Location, SpliceRecord, StretchRecord,
+    AreaRecord, AssetRecord, BreakRecord, CoverageRecord, DecisionRecord, Extent, FindingRecord,
+    IndicationRecord, Location, SpliceRecord, StretchRecord,
 };
+#[cfg(feature = "register")]
+pub use register::{Added, Register};
 pub use report::Report;
+pub use review::Review;
 pub use rules::{ReviewRecord, Rules, Verdict};
 pub use simulate::{Asset, Simulation};
 pub use table::Table;

@@ -53,7 +53,14 @@ impl Outputs {
     /// be written.
     pub fn claim(&mut self, path: &Path, kind: FileKind) -> Result<Output> {
         let name = path.display();
-        let is_input = |input| same_file::is_same_file(input, path).unwrap_or(false);
+        // A register may not have been made yet.
+        let is_input = |input| {
+            same_file::is_same_file(input, path).unwrap_or_else(|_| {
+                Output::from(input)
+                    .target()
+                    .is_ok_and(|it| Output::from(path).target().is_ok_and(|own| own == it))
+            })
+        };
         ensure!(
             !self.inputs.iter().any(is_input),
             "{name} is an input, and won't be overwritten; choose another name"

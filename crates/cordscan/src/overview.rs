@@ -8,6 +8,8 @@ use serde::Serialize;
 
 /// The most bins of all channels together; they take about 7 MB of the page.
 const MAX_BINS: usize = 640_000;
+/// A step of so many bins is a gap in the recording, not speed.
+const JUMP: f64 = 64.0;
 /// Stands for a bin without samples.
 const EMPTY: i16 = i16::MIN;
 
@@ -24,14 +26,12 @@ pub(crate) struct Overview {
 
 /// An overview as the report's script takes it.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub(crate) struct Encoded {
-    rows: usize,
-    rows_per_bin: usize,
+    /// Where its first bin starts, and each one's width: they are even along the axis, however the speed varied.
+    from: f64,
+    bin: f64,
     raw: Vec<Layer>,
     cleaned: Vec<Layer>,
-    /// Some rows, and their coordinates.
-    marks: Vec<(usize, f64)>,
 }
 
 /// One channel's lows and highs: each is `centre` plus `step` times its code.
@@ -83,9 +83,6 @@ impl Overview {
     /// When they are all used, pairs of bins become one first.
     fn add_bin(&mut self) {
         if self.coordinates.len() == (MAX_BINS / self.channels).min(1 << 17) / 2 * 2 {
-            let join = |(a, b): (&[f32; 4], &[f32; 4])| {
-                [a[0].min(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].max(b[3])]
-            };
             let pairs = self.bins.chunks_exact(2 * self.channels);
             self.bins =
                 pairs.flat_map(|pair| pair.iter().zip(&pair[self.channels..]).map(join)).collect();
@@ -100,12 +97,41 @@ impl Overview {
         self.coordinates.push(f64::NAN);
     }
 
+    /// As many bins, but evenly spaced along the axis; with the first one's start, and their width.
+    fn along_the_axis(&self) -> (Vec<[f32; 4]>, f64, f64) {
+        let (count, known) =
+            (self.coordinates.len(), || self.coordinates.iter().copied().filter(|x| !x.is_nan()));
+        let (from, to) = (known().fold(f64::MAX, f64::min), known().fold(f64::MIN, f64::max));
+        let width = ((to - from) / (count.max(2) - 1) as f64).max(f64::MIN_POSITIVE);
+        let (mut bins, mut at) =
+            (vec![[f32::NAN; 4]; self.bins.len()], known().next().unwrap_or(0.0));
+        for (index, own) in self.bins.chunks_exact(self.channels).enumerate() {
+            // A bin without a coordinate has rows between two samples.
+            at = if self.coordinates[index].is_nan() { at } else { self.coordinates[index] };
+            let next = self
+                .coordinates
+                .get(index + 1)
+                .copied()
+                .filter(|next| (next - at).abs() < JUMP * width);
+            let [a, b] = [at, next.unwrap_or(at)].map(|x| (x - from) / width);
+            let first = ((a.min(b) + 1e-6) as usize).min(count - 1);
+            let end = ((a.max(b) - 1e-6).ceil() as usize).clamp(first + 1, count);
+            for (bin, own) in
+                bins[first * self.channels..end * self.channels].iter_mut().zip(own.iter().cycle())
+            {
+                *bin = join((bin, own));
+            }
+        }
+        (bins, from, width)
+    }
+
     /// Each channel's lows and highs as 16-bit numbers in base64, rounded outward.
     pub fn encode(&self) -> Encoded {
+        let (bins, from, bin) = self.along_the_axis();
         let layer = |first: usize| -> Vec<Layer> {
             let channel = |channel: usize| {
                 let pairs = || {
-                    self.bins[channel..]
+                    bins[channel..]
                         .iter()
                         .step_by(self.channels)
                         .map(|bin| [bin[first], bin[first + 1]].map(f64::from))
@@ -131,26 +157,31 @@ impl Overview {
             };
             (0..self.channels).map(channel).collect()
         };
-        // About a thousand marks are enough to label the axis.
-        let known = self.coordinates.iter().enumerate().filter(|(_, x)| !x.is_nan());
-        let marks = known
-            .clone()
-            .step_by(self.coordinates.len() / 2000 + 1)
-            .chain(known.clone().next_back());
-        let marks = marks.map(|(bin, &x)| (bin * self.rows_per_bin, x)).collect();
-        Encoded {
-            rows: self.rows,
-            rows_per_bin: self.rows_per_bin,
-            raw: layer(0),
-            cleaned: layer(2),
-            marks,
-        }
+        Encoded { from, bin, raw: layer(0), cleaned: layer(2) }
     }
+}
+
+fn join((a, b): (&[f32; 4], &[f32; 4])) -> [f32; 4] {
+    [a[0].min(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].max(b[3])]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_peak_is_drawn_at_its_position_though_the_speed_varies() {
+        let (mut overview, mut frames) = (Overview::new(1), vec![0.0; 1001]);
+        frames[500] = 9.0;
+        overview.add_rows(&frames, 1);
+        let rows = Vec::from_iter((0..=1000).map(f64::from));
+        let coordinates = rows.iter().map(|row| (row / 100.0).powi(2)).collect();
+        overview.add_traces(&[Trace { rows, coordinates, channels: vec![frames] }], 0);
+        let (bins, from, width) = overview.along_the_axis();
+        let peak = bins.iter().position(|bin| bin[3] == 9.0).unwrap();
+        assert!((from + width * peak as f64 - 25.0).abs() <= width);
+        assert!(bins.iter().all(|bin| !bin[0].is_nan()));
+    }
 
     #[test]
     fn a_peak_of_one_sample_survives_any_reduction() {

@@ -36,6 +36,12 @@ pub fn offset(text: &str, axis: Unit) -> Result<f64> {
     value.ok_or_else(|| invalid!("write it like {example}"))
 }
 
+/// Such as `2026-03-01`.
+pub fn date(text: &str) -> Result<jiff::civil::Date> {
+    let date = text.parse().ok().filter(|date: &jiff::civil::Date| date.year() >= 1900);
+    date.ok_or_else(|| invalid!("write the date like 2026-03-01"))
+}
+
 /// Such as `2kHz`, in hertz.
 pub fn rate(text: &str) -> Result<f64> {
     let units = [("", 1.0), ("hz", 1.0), ("khz", 1e3), ("mhz", 1e6)];

@@ -40,6 +40,11 @@ pub(crate) fn fixed(value: Option<f64>, decimals: usize) -> String {
     value.map(|value| format!("{value:.decimals$}")).unwrap_or_default()
 }
 
+/// A factor as a change, such as +25%.
+pub(crate) fn percent_more(factor: f64) -> String {
+    format!("{:+}%", (100.0 * (factor - 1.0)).round() as i64)
+}
+
 /// A number as JSON has it, or nothing.
 pub(crate) fn number(value: impl Into<Option<f64>>) -> String {
     value.into().and_then(serde_json::Number::from_f64).map(|it| it.to_string()).unwrap_or_default()

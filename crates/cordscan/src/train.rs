@@ -11,7 +11,7 @@ use cordscan_multiclass::{
 use serde::Serialize;
 
 use crate::error::{Result, ensure};
-use crate::recording::file_name;
+use crate::fingerprint::file_name;
 use crate::{LabelledRecording, LabelledTable, Model, ModelKind};
 
 /// The most rows on which C and γ are searched. The model is then trained on all.

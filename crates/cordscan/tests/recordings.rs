@@ -64,9 +64,13 @@ fn channels_have_the_names_and_units_of_the_file() {
 }
 
 #[test]
-fn a_stream_is_not_read_twice_and_settings_that_contradict_are_refused() {
-    let error = Compare::default().run(stream(text()), stream(text())).unwrap_err();
-    assert!(error.to_string().starts_with("stream: it must be read twice"), "{error}");
+fn a_stream_is_read_once_and_settings_that_contradict_are_refused() {
+    let compared = Compare::default().run(stream(text()), stream(text())).unwrap();
+    assert!(compared.changes().iter().all(|change| change.growth == Some(1.0)));
+    let once = stream(text());
+    cordscan::chain::inspect(&once, None).unwrap();
+    let error = cordscan::chain::inspect(&once, None).unwrap_err();
+    assert!(error.to_string().contains("it must be read twice"), "{error}");
     let both = Reading { spacing_m: Some(0.001), rate_hz: Some(300.0), ..Reading::default() };
     let backwards = Reading { rate_hz: Some(-300.0), speed_m_s: Some(-1.0), ..Reading::default() };
     for (reading, cause) in [(both, "only one of"), (backwards, "above 0")] {

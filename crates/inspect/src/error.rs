@@ -36,6 +36,8 @@ pub enum Error {
     /// What one that can't be read again gives instead. An inspection keeps what came before.
     #[error("the recording broke off ({0})")]
     BrokenOff(Break),
+    #[error("can't set the signal aside in the folder for temporary files: {0}")]
+    Spool(std::io::Error),
     #[error("the recording has no samples")]
     Empty,
     #[error("the recording's time or position never changes")]

@@ -59,3 +59,13 @@ impl Label {
         first.map_or(Ok(()), Err)
     }
 }
+
+/// The broken wires or cords that a class names, as `2` and `2_wires` do.
+pub fn breaks_named(class: &str) -> Option<u32> {
+    let (number, rest) =
+        class.split_at(class.find(|c: char| !c.is_ascii_digit()).unwrap_or(class.len()));
+    let rest = rest.to_lowercase().replace([' ', '_', '-'], "");
+    let noun = rest.trim_start_matches("broken");
+    let is_plain = rest.is_empty() || ["wire", "wires", "cord", "cords"].contains(&noun);
+    number.parse().ok().filter(|_| is_plain)
+}

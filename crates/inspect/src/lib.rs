@@ -28,8 +28,8 @@
 //!
 //! Without a model, [`inspect`] still finds events. An [`Inspector`] takes a recording as it arrives,
 //! in constant memory. With a [`Calibration`], which [`Calibrate`] makes, it counts broken wires or cords and
-//! measures the metallic area. [`Compare`] says what changed between two runs, and a [`Rule`] how near a run is
-//! to a limit.
+//! measures the metallic area. [`Compare`] says what changed between two runs, an [`AssetMap`] follows each defect
+//! over many, and a [`Rule`] says how near a run is to a limit, after any [review](Inspection::review).
 //!
 //! **None of this has been validated on a measured belt or rope.** No finding is not proof of no
 //! damage: read [`Inspection::not_assessed`] too.
@@ -63,31 +63,39 @@ mod training;
 
 mod calibration;
 
+mod review;
+
 mod rules;
 
 mod compare;
 
+mod history;
+
 pub use calibration::{Calibrate, Known, Truth};
-pub use chain::Trace;
+pub use chain::{Levels, Trace};
 pub use classify::{Class, Discriminants, EventClassifier, Learner, NoveltyBounds};
-pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Status};
+pub use compare::{Change, Compare, Comparison, Outline, Remark, Sighting, Spool, Spooled, Status};
 pub use cordscan_leakage::{Component, Count, Joint, Unit as BreakUnit};
 pub use cordscan_signal::Denoiser;
 pub use cordscan_signal::detect::Detector;
 pub use coverage::{Judged, NotAssessed, Reason};
 pub use error::{Break, Error};
+pub use history::{AssetMap, Entry, Forecast, Seen, Site, Track, Trend};
 pub use inspection::{
-    AfterSplice, Elongation, Finding, Indication, Inspection, Inspector, Lack, Sensors, Splice,
-    inspect, inspect_together, names_a_splice,
+    Act, AfterSplice, Decided, Elongation, Finding, Indication, Inspection, Inspector, Lack, Name,
+    Sensors, Splice, inspect, inspect_together, names_a_splice,
 };
-pub use labels::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
-pub use measure::{AreaTrace, Broken, Dimensions, FeatureSet, Measurement, describe_window};
+pub use labels::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN, breaks_named};
+pub use measure::{
+    AreaTrace, Broken, Dimensions, FeatureSet, KeptSignal, Measurement, describe_window,
+};
 pub use model::{Model, Settings};
 pub use place::{Offset, Place};
 pub use recording::{
     AssetKind, Axis, Block, Blocks, Channel, Layout, Recording, RopeSetup, Samples, Unit,
 };
 pub use reference::{ClassSize, Reference, SoundChannel, SoundSplice, SteadyWave};
+pub use review::Decision;
 pub use rules::{Cause, Quantity, Review, Rule, Standing, Verdict};
-pub use scale::{AreaScale, BreakScale, Calibration, Geometry};
+pub use scale::{AreaScale, BreakScale, Calibration, Geometry, ONE_BREAK};
 pub use training::{Params, Score, Trained};

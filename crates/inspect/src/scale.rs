@@ -8,7 +8,7 @@ use crate::reference::HEIGHT_PER_COEFFICIENT;
 use crate::{ClassSize, Error, Layout, Reference, Unit};
 
 /// The class of the smallest defect that a calibration counts.
-pub(crate) const ONE_BREAK: &str = "one break";
+pub const ONE_BREAK: &str = "one break";
 
 /// The fit may miss so many times what it missed in calibration, and always this share of a rope's break
 /// or of a belt's, whose many cords never end in one straight line.

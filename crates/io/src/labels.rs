@@ -9,7 +9,7 @@ use crate::{Error, Options, Table, folded, metres_per};
 /// One row of a labels file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Label {
-    /// As written; empty if the row has none.
+    /// As written; empty if the row has none, or only a guess that nobody has reviewed.
     pub class: String,
     /// Where.
     pub span: Span,
@@ -55,12 +55,27 @@ pub fn read_labels(path: &Path, options: &Options) -> Result<Vec<Label>, Error> 
 
 /// The same, with the optional columns `broken`, `area_loss` and `asset`.
 pub fn read_sized_labels(path: &Path, options: &Options) -> Result<Vec<SizedLabel>, Error> {
-    let table = Table::open(path, options, Some("class"))?;
-    let column = |name: &str| {
-        table.names().iter().any(|own| folded(own) == folded(name)).then(|| table.find(name))
-    };
+    sized_labels(&Table::open(path, options, Some("class"))?)
+}
+
+/// A column that a file needn't have.
+pub(crate) fn optional(table: &Table, name: &str) -> Result<Option<usize>, Error> {
+    table
+        .names()
+        .iter()
+        .any(|own| folded(own) == folded(name))
+        .then(|| table.find(name))
+        .transpose()
+}
+
+/// A cell's text as it was typed; `None` if it is empty, or there is no such column.
+pub(crate) fn typed(table: &Table, row: usize, column: Option<usize>) -> Option<String> {
+    Some(as_typed(&table.text(row, column?)).to_owned()).filter(|text| !text.is_empty())
+}
+
+pub(crate) fn sized_labels(table: &Table) -> Result<Vec<SizedLabel>, Error> {
     let [broken, area_loss, asset] =
-        ["broken", "area_loss", "asset"].map(|name| column(name).transpose());
+        ["broken", "area_loss", "asset"].map(|name| optional(table, name));
     let (broken, area_loss, asset) = (broken?, area_loss?, asset?);
     let sized = |(row, label): (usize, Label)| {
         let filled = |column: Option<usize>| column.filter(|&it| !table.is_missing(row, it));
@@ -76,10 +91,10 @@ pub fn read_sized_labels(path: &Path, options: &Options) -> Result<Vec<SizedLabe
             line: table.line(row),
             broken: filled(broken).map(count).transpose()?,
             area_loss: filled(area_loss).map(percent).transpose()?,
-            asset: filled(asset).map(|column| as_typed(&table.text(row, column)).to_owned()),
+            asset: typed(table, row, asset),
         })
     };
-    labels(&table)?.into_iter().enumerate().map(sized).collect()
+    labels(table)?.into_iter().enumerate().map(sized).collect()
 }
 
 /// Without the quote that [`spreadsheet_safe`] puts before it.
@@ -92,6 +107,8 @@ fn labels(table: &Table) -> Result<Vec<Label>, Error> {
     let pair = |start: &str, end: &str| Ok::<_, Error>([table.find(start)?, table.find(end)?]);
     let (samples, metres) =
         (pair("start_sample", "end_sample").ok(), pair("start_m", "end_m").ok());
+    let (review, has_guesses_apart) =
+        (optional(table, "review")?, optional(table, "model_class")?.is_some());
     let label = |row: usize| {
         let filled = samples.filter(|columns| {
             metres.is_none() || columns.iter().any(|&c| !table.is_missing(row, c))
@@ -124,7 +141,12 @@ fn labels(table: &Table) -> Result<Vec<Label>, Error> {
                 "it isn't UTF-8; name its code page with --encoding".into(),
             ));
         }
-        Ok(Label { class: as_typed(&text).to_owned(), span })
+        let class = match typed(table, row, review).map(|it| folded(&it)).as_deref() {
+            Some("rejected") => "not_a_defect",
+            Some("open") if !has_guesses_apart => "",
+            _ => as_typed(&text),
+        };
+        Ok(Label { class: class.to_owned(), span })
     };
     (0..table.rows()).map(label).collect()
 }

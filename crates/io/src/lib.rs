@@ -31,6 +31,7 @@ mod open;
 mod options;
 mod packed;
 mod recording;
+mod review;
 mod schema;
 mod source;
 mod table;
@@ -44,6 +45,7 @@ pub use labels::{Label, SizedLabel, Span, read_labels, read_sized_labels, spread
 pub use names::folded;
 pub use options::Options;
 pub use recording::{Block, Recording};
+pub use review::{Review, ReviewedLabel, read_review};
 pub use schema::{Feature, Schema};
 pub use source::Coordinate;
 pub use table::Table;

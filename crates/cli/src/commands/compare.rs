@@ -1,34 +1,36 @@
 //! `cordscan compare`.
 
-use anyhow::{Context, Result, ensure};
-use cordscan::{Compare, Offset, Outputs, Report, quantity};
+use anyhow::{Result, ensure};
+use cordscan::{Compare, Outputs, Report};
 
 use super::batch;
-use crate::args;
 use crate::exit::Exit;
 use crate::terminal::{self, Progress};
+use crate::{args, settings};
 
 pub fn run(args: &args::Compare) -> Result<Exit> {
     let paths = [&args.base, &args.new];
-    let mut outputs = Outputs::new(args.judge.files(&args.read).chain(paths), args.replace.force);
+    let inputs =
+        args.judge.files(&args.read).chain(paths).chain(&args.review).chain(&args.base_review);
+    let mut outputs = Outputs::new(inputs, args.replace.force);
     let report = args.report.as_ref().map(|path| outputs.claim(path, Report::KIND)).transpose()?;
     let judging = args.judge.open(&args.read)?;
-    for path in paths {
-        let is_stream = path == "-" || (path.exists() && !path.is_file());
-        ensure!(!is_stream, "{}: compare reads each run twice, so it needs a file", path.display());
-    }
+    ensure!(paths != ["-"; 2], "only one run can come from standard input");
+    let (review, base_review) = (judging.review(&args.review)?, judging.review(&args.base_review)?);
     let (mut base, mut new) =
         (batch::open(&args.base, &judging.reading)?, batch::open(&args.new, &judging.reading)?);
 
-    let distance =
-        args.offset.as_ref().map(|text| quantity::offset(text, new.origin().axis.unit()));
-    let offset = distance
-        .transpose()
-        .context("--offset")?
-        .map(|distance| Offset { distance, reversed: args.reversed });
+    let offset = settings::offset(&args.offset, args.reversed, new.origin().axis.unit())?;
     let progress = Progress::watching([&mut base, &mut new]);
-    let compared = Compare { judge: judging.judge(), offset }.run(base, new)?;
+    let compared = Compare {
+        judge: judging.judge(),
+        offset,
+        review: review.as_ref(),
+        base_review: base_review.as_ref(),
+    }
+    .run(base, new)?;
     drop(progress);
+    compared.notes.iter().for_each(terminal::warn);
 
     if let Some(report) = report {
         Report::of_comparison(&compared)?.save(report.clone())?;

@@ -5,22 +5,33 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use cordscan::{
-    Break, FileKind, FindingsFile, Inspect, Inspected, Keep, Live, Outputs, Reading, Recording,
-    Report, Update,
+    Added, Break, FileKind, FindingsFile, Inspect, Inspected, Keep, Live, Outputs, Reading,
+    Recording, Register, Report, Unit, Update,
 };
 
 use super::batch;
 use crate::exit::Exit;
 use crate::terminal::{self, Progress};
-use crate::{args, signals};
+use crate::{args, settings, signals};
 
 pub fn run(args: &args::Inspect) -> Result<Exit> {
     let address = args.connect.iter().map(PathBuf::from);
     let sources: Vec<PathBuf> = args.recordings.iter().cloned().chain(address).collect();
-    ensure!(!args.follow || sources.len() == 1, "--follow takes one recording");
+    for (flag, is_given) in [
+        ("follow", args.follow),
+        ("review", args.review.is_some()),
+        ("register", args.register.is_some()),
+    ] {
+        ensure!(!is_given || sources.len() == 1, "--{flag} takes one recording");
+    }
 
-    let mut outputs =
-        Outputs::new(args.judge.files(&args.read).chain(&args.recordings), args.replace.force);
+    let inputs = args
+        .judge
+        .files(&args.read)
+        .chain(&args.recordings)
+        .chain(&args.review)
+        .chain(&args.register);
+    let mut outputs = Outputs::new(inputs, args.replace.force);
     if let Some(save) = &args.save {
         ensure!(
             args.connect.is_some() || sources == [Path::new("-")],
@@ -36,20 +47,43 @@ pub fn run(args: &args::Inspect) -> Result<Exit> {
         args.findings.as_ref().map(|path| outputs.claim(path, FindingsFile::KIND)).transpose()?;
 
     let judging = args.judge.open(&args.read)?;
-    let inspect = Inspect { judge: judging.judge(), keep: keep(args) };
+    let (review, register) =
+        (judging.review(&args.review)?, args.register.as_ref().map(Register::new).transpose()?);
+    let offset = settings::offset(&args.offset, args.reversed, Unit::Metres)?;
+    let inspect = Inspect { judge: judging.judge(), keep: keep(args), review: review.as_ref() };
     let empty =
         || if sources.len() > 1 { FindingsFile::for_several() } else { FindingsFile::default() };
     let (mut findings, mut standing) = (None, None);
     let outcome = batch::each_file(&sources, |at, path| {
-        let (inspected, followed) = read(args, &inspect, open(args, path, &judging.reading)?)?;
+        let (mut inspected, followed) = read(args, &inspect, open(args, path, &judging.reading)?)?;
+        inspected.notes.iter().for_each(terminal::warn);
+        // A live recording can't be run again, so the outputs are written even if the register refuses it.
+        let added = register
+            .as_ref()
+            .zip(args.date.as_ref())
+            .map(|(it, date)| it.add(&mut inspected, date, offset));
         if findings_output.is_some() {
             findings.get_or_insert_with(empty).add(&inspected);
         }
         if let Some(report) = reports.get(at) {
-            Report::of_inspection(&inspected)?.save(report.clone())?;
+            let typed = if args.recordings == [path] && inspected.origin.is_file {
+                &args.typed[..]
+            } else {
+                &[]
+            };
+            Report::of_command(&inspected, typed)?.save(report.clone())?;
             terminal::wrote(&report.path);
         }
         [print(args, &inspected), followed].into_iter().try_for_each(terminal::unless_closed)?;
+        if let Some((added, register)) = added.transpose()?.zip(args.register.as_ref()) {
+            terminal::note(match (added, register.display()) {
+                (Added::New, register) => format!("added the run to {register}"),
+                (Added::Replaced, register) => {
+                    format!("replaced the run's findings and review in {register}")
+                }
+                (Added::Unchanged, register) => format!("{register} has this run already"),
+            });
+        }
         standing = standing.max(inspected.standing());
         match inspected.broken_off() {
             Some(Break::Dropped(cause)) => {
@@ -87,6 +121,7 @@ fn keep(args: &args::Inspect) -> Keep {
         args.follow && !args.json && args.findings.is_none() && args.judge.rules.is_none();
     match args.report {
         Some(_) => Keep::Everything,
+        None if args.register.is_some() => Keep::Signals,
         None if only_follows => Keep::Count,
         None => Keep::Findings,
     }

@@ -5,6 +5,7 @@ mod calibrate;
 mod compare;
 mod demo;
 mod export;
+mod history;
 mod info;
 mod inspect;
 mod learn;
@@ -15,7 +16,7 @@ use std::io::Write;
 use anyhow::Result;
 use clap::CommandFactory;
 
-use crate::args::Command;
+use crate::args::{Command, Inspect};
 use crate::exit::Exit;
 
 pub fn run(command: Command) -> Result<Exit> {
@@ -23,7 +24,12 @@ pub fn run(command: Command) -> Result<Exit> {
         Command::Demo { asset, out, replace } => demo::run(asset, &out, replace),
         Command::Info(args) => info::run(&args),
         Command::Calibrate(args) => calibrate::run(&args),
-        Command::Inspect(args) => return inspect::run(&args),
+        Command::Inspect(args) => {
+            let typed =
+                std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+            return inspect::run(&Inspect { typed, ..args });
+        }
+        Command::History(args) => return history::run(&args),
         Command::Compare(args) => return compare::run(&args),
         Command::Train { learn, out, replace } => learn::train(&learn, &out, replace),
         Command::Evaluate { learn, json } => learn::evaluate(&learn, json),

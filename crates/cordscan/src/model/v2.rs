@@ -6,8 +6,8 @@ use cordscan_inspect as chain;
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Model, ModelKind};
-use super::mirror::{each, mirror};
 use super::v1;
+use crate::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct File {

@@ -9,7 +9,7 @@ use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Arc, Once, OnceLock};
 
 use cordscan_inspect::{self as chain, Axis, Block, Blocks, Break, Channel, Layout};
 use cordscan_io as io;
@@ -19,6 +19,7 @@ use self::file::{FileRows, LastNotes, Reopen};
 pub use self::live::Live;
 pub use self::reading::Reading;
 use crate::error::{Error, Result, about, invalid};
+use crate::fingerprint::{Fingerprint, file_name};
 
 /// How the first line of a simulated recording starts, by which whatever is made of it can say so.
 pub(crate) const SIMULATED: &str = "# Simulated by cordscan; not a measurement";
@@ -58,9 +59,22 @@ pub struct Origin {
     pub axis: Axis,
     /// How it is read, in words.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    sha256: Arc<OnceLock<String>>,
 }
 
 impl Origin {
+    /// That of its file, which is read for it once; `None` if it isn't a file.
+    pub(crate) fn sha256(&self) -> Result<Option<String>> {
+        if self.is_file && self.sha256.get().is_none() {
+            let file = about(&self.path, || {
+                Ok(Fingerprint::of(&self.path, std::fs::File::open(&self.path)?)?)
+            })?;
+            self.sha256.get_or_init(|| file.sha256);
+        }
+        Ok(self.sha256.get().cloned())
+    }
+
     /// The file's name, without its folder.
     pub fn name(&self) -> String {
         file_name(&self.path)
@@ -74,10 +88,6 @@ impl Origin {
             chain::Unit::Metres => "m",
         }
     }
-}
-
-pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Recording {
@@ -129,7 +139,14 @@ impl Recording {
     ) -> Self {
         let (path, axis) = (name.into(), rows.layout().axis);
         Self {
-            origin: Origin { path, is_file: false, simulated: false, axis, notes: Vec::new() },
+            origin: Origin {
+                path,
+                is_file: false,
+                simulated: false,
+                axis,
+                notes: Vec::new(),
+                sha256: Arc::default(),
+            },
             order: (0..rows.channels().len()).collect(),
             areas: 0..0,
             rows: Box::new(rows),

@@ -1,6 +1,6 @@
 //! A finding as users get it.
 
-use cordscan_inspect::{Broken, Channel, Count, Finding};
+use cordscan_inspect::{Act, Broken, Channel, Count, Decided, Finding};
 use serde::Serialize;
 
 use super::{Extent, Location, names, rounded, to_decimals};
@@ -41,6 +41,45 @@ pub struct FindingRecord {
     /// Where it is from the splice before it.
     #[serde(flatten)]
     pub location: Location,
+    /// What the asset's register calls it; with spaces between, if several defects have grown together.
+    pub name: Option<String>,
+    /// What a person has decided about it.
+    pub review: Option<DecisionRecord>,
+}
+
+/// What a person has decided about a finding.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DecisionRecord {
+    /// What they did.
+    pub act: Act,
+    /// The broken wires or cords that they counted.
+    pub broken: Option<u32>,
+    /// The loss of area that they measured, in percent.
+    pub area_loss: Option<f64>,
+    /// In their words.
+    pub comment: String,
+    /// The class that the model gave it.
+    pub model_class: Option<String>,
+    /// The date of the earlier run that it was decided in.
+    pub carried_from: Option<String>,
+}
+
+impl DecisionRecord {
+    pub(crate) fn new(decided: &Decided) -> Self {
+        let Decided { act, broken, area_loss, comment, guess, carried_from, .. } = decided.clone();
+        Self { act, broken, area_loss, comment, model_class: guess, carried_from }
+    }
+
+    /// In words.
+    pub(crate) fn cell(&self) -> String {
+        let act = match (&self.carried_from, self.act) {
+            (Some(date), Act::Outdated) => format!("changed since the review of {date}"),
+            (Some(date), act) => format!("{} on {date}", act.name()),
+            (None, act) => act.name().to_owned(),
+        };
+        let comment = Vec::from_iter(self.comment.split_whitespace()).join(" ");
+        if comment.is_empty() { act } else { format!("{act}: {comment}") }
+    }
 }
 
 /// Wires or cords that broke together.
@@ -68,7 +107,11 @@ impl FindingRecord {
         // The cord ends of a splice that isn't understood are no count of damage.
         let measured =
             finding.measurement.as_ref().filter(|it| !finding.splice || it.splice_ends.is_some());
-        let count = |of: fn(&Count) -> f64| measured.map(|it| of(&it.broken) as u32);
+        let count = |of: fn(Count) -> f64| {
+            finding.broken().map(of).filter(|it| it.is_finite()).map(|it| it as u32)
+        };
+        let names_in_register =
+            Vec::from_iter(finding.names.iter().map(ToString::to_string)).join(" ");
         let of_break = |it: &Broken| BreakRecord {
             position_m: to_decimals(it.at_m, 4),
             broken: it.count.estimate as u32,
@@ -84,7 +127,7 @@ impl FindingRecord {
             asset: asset.map(String::from),
             broken: count(|it| it.estimate),
             broken_low: count(|it| it.low),
-            broken_high: count(|it| it.high).filter(|_| !finding.unbounded),
+            broken_high: count(|it| it.high),
             area_loss: finding.area_loss.map(|loss| to_decimals(loss, 2)),
             across_m: measured.and_then(|it| it.across_m()).map(|across| to_decimals(across, 4)),
             passes: finding.passes,
@@ -95,6 +138,8 @@ impl FindingRecord {
                 .filter(|it| it.broken > 0)
                 .collect(),
             location: Location::new(finding.after_splice),
+            name: Some(names_in_register).filter(|it| !it.is_empty()),
+            review: finding.review.as_ref().map(DecisionRecord::new),
         }
     }
 
@@ -131,11 +176,7 @@ impl FindingRecord {
 
     /// What was measured, in words: such as `3 (2–4) broken; cords 12–14`.
     pub fn size(&self) -> String {
-        let count = |count: u32| match (self.broken_low.unwrap_or(count), self.broken_high) {
-            (low, Some(high)) if low == high => format!("{count} broken"),
-            (low, Some(high)) => format!("{count} ({low}–{high}) broken"),
-            (_, None) => format!("{count} or more broken"),
-        };
+        let count = |count| count_in_words(count, self.broken_low, self.broken_high);
         let cords = Vec::from_iter(self.breaks.iter().filter_map(|it| it.cords));
         let first = cords.iter().map(|it| it[0]).min();
         let cords = first.zip(cords.iter().map(|it| it[1]).max()).map(|(first, last)| {
@@ -150,10 +191,28 @@ impl FindingRecord {
     pub(crate) fn table(findings: &[Self], several: bool) -> Table {
         let row = |it: &Self| {
             let asset = it.asset.clone().filter(|_| several).unwrap_or_default();
-            [it.first_cells(false), vec![asset, it.size(), it.location.cell()]].concat()
+            let (name, review) =
+                (it.name.clone().unwrap_or_default(), it.review.as_ref().map(DecisionRecord::cell));
+            [
+                it.first_cells(false),
+                vec![asset, it.size(), it.location.cell(), name, review.unwrap_or_default()],
+            ]
+            .concat()
         };
         let mut head = Self::columns();
-        head.splice(head.len() - Self::MEASURES.len().., ["asset", "size", "location"]);
+        head.splice(
+            head.len() - Self::MEASURES.len()..,
+            ["asset", "size", "location", "name", "review"],
+        );
         Table::new("Findings", &head, findings.iter().map(row))
+    }
+}
+
+/// Such as `3 (2–4) broken`.
+pub(crate) fn count_in_words(count: u32, low: Option<u32>, high: Option<u32>) -> String {
+    match (low.unwrap_or(count), high) {
+        (low, Some(high)) if low == high => format!("{count} broken"),
+        (low, Some(high)) => format!("{count} ({low}–{high}) broken"),
+        (_, None) => format!("{count} or more broken"),
     }
 }

@@ -4,10 +4,12 @@ mod finding;
 mod places;
 mod run;
 
-pub use self::finding::{BreakRecord, FindingRecord};
+#[cfg(feature = "register")]
+pub(crate) use self::finding::count_in_words;
+pub use self::finding::{BreakRecord, DecisionRecord, FindingRecord};
 pub use self::places::{
     CoverageRecord, Extent, IndicationRecord, Location, SpliceRecord, StretchRecord,
 };
 pub(crate) use self::places::{names, rounded, to_decimals};
 pub use self::run::{AreaRecord, AssetRecord};
-pub(crate) use self::run::{RunRecord, Runs};
+pub(crate) use self::run::{List, RunRecord, Runs};

@@ -41,12 +41,21 @@ pub struct AreaRecord {
 #[derive(Clone)]
 pub(crate) struct Runs<'a>(pub Vec<(Option<&'a str>, &'a Inspection)>);
 
+/// What counts, what the model dismissed, or what a person rejected.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum List {
+    Findings,
+    Dismissed,
+    Rejected,
+}
+
 /// One run, as its JSON has it.
 #[derive(Serialize)]
 pub(crate) struct RunRecord {
     file: String,
     findings: Vec<FindingRecord>,
     dismissed: Vec<FindingRecord>,
+    rejected: Vec<FindingRecord>,
     indications: Vec<IndicationRecord>,
     not_assessed: Vec<StretchRecord>,
     coverage: Vec<CoverageRecord>,
@@ -73,13 +82,17 @@ impl<'a> Runs<'a> {
         self.all().flat_map(list).collect()
     }
 
-    /// The findings or else what the model dismissed, numbered from 1, each with its record.
-    pub fn findings(&self, dismissed: bool) -> impl Iterator<Item = (FindingRecord, &'a Finding)> {
+    pub fn records(&self, list: List) -> Vec<FindingRecord> {
+        self.findings(list).map(|it| it.0).collect()
+    }
+
+    /// One list's findings, numbered from 1, each with its record.
+    pub fn findings(&self, list: List) -> impl Iterator<Item = (FindingRecord, &'a Finding)> {
         let of_asset = move |&(name, run): &(Option<&'a str>, &'a Inspection)| {
-            let own = if dismissed {
-                Vec::from_iter(&run.dismissed)
-            } else {
-                Vec::from_iter(run.all_findings())
+            let own = match list {
+                List::Findings => Vec::from_iter(run.all_findings()),
+                List::Dismissed => Vec::from_iter(&run.dismissed),
+                List::Rejected => Vec::from_iter(&run.rejected),
             };
             own.into_iter().map(move |finding| (finding, name, &run.channels))
         };
@@ -110,8 +123,9 @@ impl<'a> Runs<'a> {
     pub fn record(&self, file: &Path) -> RunRecord {
         RunRecord {
             file: file.to_string_lossy().into_owned(),
-            findings: self.findings(false).map(|it| it.0).collect(),
-            dismissed: self.findings(true).map(|it| it.0).collect(),
+            findings: self.records(List::Findings),
+            dismissed: self.records(List::Dismissed),
+            rejected: self.records(List::Rejected),
             indications: self.each(IndicationRecord::list),
             not_assessed: self.each(StretchRecord::list),
             coverage: self.each(CoverageRecord::list),

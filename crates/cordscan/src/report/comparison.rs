@@ -5,7 +5,8 @@ use std::fmt::Write;
 use askama::Template;
 use cordscan_inspect::{Comparison, Status};
 
-use super::details::{self, Details, STYLE};
+use super::details::{self, Details, Heading, SCRIPT, STYLE};
+use super::ticks::round_values;
 use crate::error::Result;
 use crate::records::Runs;
 use crate::records::rounded;
@@ -21,8 +22,7 @@ const MAX_WAVEFORMS: usize = 2000;
 #[derive(Template)]
 #[template(path = "comparison.html")]
 struct Page {
-    name: String,
-    simulated: bool,
+    heading: Heading,
     counts: [(String, usize); 5],
     summary: String,
     unit: &'static str,
@@ -46,17 +46,24 @@ struct Band {
 }
 
 pub(super) fn render(compared: &Compared) -> Result<String> {
-    let Compared { base, new, comparison, basis, .. } = compared;
+    let Compared { base, new, comparison, basis, reviews, .. } = compared;
     let peak = peak(comparison.outline.runs.iter().flatten().flatten().flatten());
     let [changes, tables @ .., limits, review] = compared.tables();
     let details = [
         details::of_run("Base run", base, &Runs::one(&comparison.base))?,
+        details::of_review("Its review", &reviews[0]),
         details::of_run("New run", new, &Runs::one(&comparison.new))?,
+        details::of_review("Its review", &reviews[1]),
         details::of_basis(basis, &Runs::one(&comparison.new)),
     ];
+    let key = [base.sha256()?, new.sha256()?].map(Option::unwrap_or_default).join(" ");
+    let heading = Heading::new(
+        format!("{} against {}", new.name(), base.name()),
+        base.simulated || new.simulated,
+        &key,
+    );
     let page = Page {
-        name: format!("{} against {}", new.name(), base.name()),
-        simulated: base.simulated || new.simulated,
+        heading: heading.of_review(&reviews[1]).of_assets(basis),
         counts: compared.counts(),
         summary: compared.summary(),
         unit: new.unit(),
@@ -89,13 +96,7 @@ impl Plot<'_> {
 
     /// Round coordinates, each after its place on the plot.
     fn ticks(&self) -> Vec<(f64, f64)> {
-        let along = &self.0.outline.along;
-        let rough = (along.end - along.start) / 12.0;
-        let decade = 10_f64.powf(rough.log10().floor());
-        let step = decade
-            * [1.0, 2.0, 5.0].into_iter().find(|times| times * decade >= rough).unwrap_or(10.0);
-        let ticks = (along.start / step).ceil() as i64..=(along.end / step).floor() as i64;
-        ticks.map(|tick| rounded(tick as f64 * step, 10)).map(|at| (self.x(at), at)).collect()
+        round_values(&self.0.outline.along, 12).map(|at| (self.x(at), at)).collect()
     }
 
     /// The worst get their number, where there is room for it.

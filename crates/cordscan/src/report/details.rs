@@ -1,15 +1,57 @@
-//! What every report has: its style, and an account of how it was made.
+//! What every report has: its style, its heading, and an account of how it was made.
 
 use cordscan_inspect::{Cause, Detector};
 
-use crate::Origin;
-use crate::error::{Result, about};
-use crate::fingerprint::Fingerprint;
+use crate::error::Result;
 use crate::judge::{Basis, ModelSummary};
 use crate::model::PROGRAM;
 use crate::records::{Runs, rounded};
+use crate::{Origin, Review};
 
 pub(super) const STYLE: &str = include_str!("../../assets/report.css");
+
+pub(super) const SCRIPT: &str = include_str!("../../assets/page.js");
+
+/// The top of a page, which its signature repeats.
+pub(super) struct Heading {
+    pub name: String,
+    pub simulated: bool,
+    /// What a browser keeps this page's entries under.
+    pub key: String,
+    /// What the asset's, the inspector's and the date's start with.
+    pub fields: [String; 3],
+}
+
+impl Heading {
+    pub fn new(name: String, simulated: bool, key: &str) -> Self {
+        Self { name, simulated, key: key.to_owned(), fields: Default::default() }
+    }
+
+    /// Fills the fields that are empty.
+    pub fn or(mut self, fields: [String; 3]) -> Self {
+        self.fields
+            .iter_mut()
+            .zip(fields)
+            .filter(|it| it.0.is_empty())
+            .for_each(|(own, other)| *own = other);
+        self
+    }
+
+    pub fn of_review(self, review: &Option<Review>) -> Self {
+        self.or(review.as_ref().map(|it| it.fields().clone()).unwrap_or_default())
+    }
+
+    /// Each of a recording's ropes may have a report of its own, so their names are part of the key.
+    pub fn of_assets(self, basis: &Basis) -> Self {
+        let names =
+            Vec::from_iter(basis.assets.iter().filter_map(|it| it.name.as_deref())).join(", ");
+        Self { key: format!("{} {names}", self.key), ..self }.or([
+            names,
+            String::new(),
+            String::new(),
+        ])
+    }
+}
 
 /// Headings and their text.
 pub(super) type Details = Vec<(&'static str, String)>;
@@ -20,11 +62,7 @@ pub(super) fn of_run(heading: &'static str, origin: &Origin, runs: &Runs) -> Res
         none if none.is_empty() => "no periodic wave".to_owned(),
         periods => format!("waves with periods of {}", periods.join(", ")),
     };
-    let path = &origin.path;
-    let sha256 = match origin.is_file {
-        true => about(path, || Ok(Fingerprint::of(path, std::fs::File::open(path)?)?))?.sha256,
-        false => "none: it didn't come from a file".to_owned(),
-    };
+    let sha256 = origin.sha256()?.unwrap_or("none: it didn't come from a file".to_owned());
     Ok(vec![
         (
             heading,
@@ -45,6 +83,13 @@ pub(super) fn of_run(heading: &'static str, origin: &Origin, runs: &Runs) -> Res
             ),
         ),
     ])
+}
+
+pub(super) fn of_review(heading: &'static str, review: &Option<Review>) -> Details {
+    review
+        .iter()
+        .flat_map(|it| [(heading, it.file.name.clone()), ("Its SHA-256", it.file.sha256.clone())])
+        .collect()
 }
 
 pub(super) fn of_basis(basis: &Basis, runs: &Runs) -> Details {

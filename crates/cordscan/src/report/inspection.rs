@@ -3,59 +3,60 @@
 use std::path::Path;
 
 use askama::Template;
-use base64::Engine;
-use cordscan_inspect::{AreaTrace, Channel, Finding, Inspection, NOT_A_DEFECT, UNKNOWN};
+use cordscan_inspect::{AreaTrace, Channel, Inspection, NOT_A_DEFECT, NotAssessed, UNKNOWN};
 use serde::Serialize;
 
-use super::details::{self, Details, STYLE};
+use super::details::{self, Details, Heading, SCRIPT, STYLE};
+use super::findings::{Drawn, worst_first};
 use crate::error::{Result, invalid};
 use crate::overview::Encoded;
 use crate::records::{rounded, to_decimals};
-use crate::{FindingRecord, Inspected, StretchRecord, Table, labels_path};
+use crate::{Inspected, StretchRecord, Table, labels_path};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page {
-    name: String,
-    simulated: bool,
+    heading: Heading,
     limits: [Table; 2],
     tables: [Table; 2],
     details: Details,
+    /// That which judges the run again, with its review.
+    command: Option<String>,
+    labels_file: String,
     data: String,
-    scripts: [&'static str; 4],
+    scripts: [&'static str; 7],
 }
 
 /// What `assets/data.js` reads.
 #[derive(Serialize)]
 struct Data<'a> {
     findings: Vec<Drawn>,
-    dismissed: Vec<Drawn>,
-    not_assessed: Vec<StretchRecord>,
-    /// Each stretch's rows, and the smallest amplitude that would have shown in its worst channel.
-    coverage: Vec<(usize, usize, f64)>,
+    not_assessed: Vec<Unassessed>,
+    /// Each stretch's ends, and the smallest amplitude that would have shown in its worst channel.
+    coverage: Vec<(f64, f64, f64)>,
     /// Up to which three in four defects of the smallest class show; `None` without a reference.
-    #[serde(rename = "leastSignal")]
     least_signal: Option<f64>,
     classes: Vec<&'a String>,
     special: SpecialClasses,
-    #[serde(rename = "labelsFile")]
-    labels_file: String,
+    labels_file: &'a str,
+    sha256: Option<String>,
+    assets: Vec<Option<&'a str>>,
     channels: Vec<&'a str>,
     areas: Vec<Area<'a>>,
     /// A calibrated belt's.
     cords: Option<u32>,
     unit: &'a str,
+    /// The ends of all that was looked at, and its rows.
+    along: [f64; 2],
+    rows: usize,
     overview: Encoded,
 }
 
 #[derive(Serialize)]
-struct Drawn {
+struct Unassessed {
     #[serde(flatten)]
-    record: FindingRecord,
-    /// Lows and highs as signed bytes in base64, with the largest at 127.
-    waveform: String,
-    size: String,
-    splice: bool,
+    record: StretchRecord,
+    along: [f64; 2],
 }
 
 /// One rope's loss of metallic area.
@@ -65,8 +66,8 @@ struct Area<'a> {
     calibrated: bool,
     /// The loss of its best metre.
     best: f64,
-    /// Some rows, each with the greatest loss since the one before.
-    points: Vec<(usize, f64)>,
+    /// Some positions, each with the greatest loss since the one before.
+    points: Vec<(f64, f64)>,
 }
 
 impl<'a> Area<'a> {
@@ -74,12 +75,14 @@ impl<'a> Area<'a> {
 
     fn of(name: Option<&'a str>, trace: &AreaTrace) -> Self {
         let cells = trace.rows.len() / Self::MOST_POINTS + 1;
-        let point = |(rows, losses): (&[usize], &[f64])| {
-            (rows[0], to_decimals(losses.iter().copied().fold(f64::MIN, f64::max), 2))
+        let point = |(positions, losses): (&[f64], &[f64])| {
+            (
+                to_decimals(positions[0], 3),
+                to_decimals(losses.iter().copied().fold(f64::MIN, f64::max), 2),
+            )
         };
-        let mut points =
-            Vec::from_iter(trace.rows.chunks(cells).zip(trace.losses.chunks(cells)).map(point));
-        points.sort_by_key(|point| point.0);
+        let points =
+            trace.positions_m.chunks(cells).zip(trace.losses.chunks(cells)).map(point).collect();
         Self {
             name,
             calibrated: trace.is_calibrated,
@@ -95,17 +98,32 @@ struct SpecialClasses {
     unknown: &'static str,
 }
 
-pub(super) fn render(inspected: &Inspected) -> Result<String> {
-    let (Inspected { origin, basis, .. }, runs) = (inspected, &inspected.runs());
-    let data = serde_json::to_string(&data(inspected)?).map_err(std::io::Error::from)?;
-    let [_, indications, _, splices, limits, review] = inspected.tables();
+/// `arguments` are those of the command that made it, if one did.
+pub(super) fn render(inspected: &Inspected, arguments: &[String]) -> Result<String> {
+    let (Inspected { origin, basis, review, registered, .. }, runs) =
+        (inspected, &inspected.runs());
+    let labels_file = labels_path(Path::new(&origin.name())).to_string_lossy().into_owned();
+    let data =
+        serde_json::to_string(&data(inspected, &labels_file)?).map_err(std::io::Error::from)?;
+    let [_, indications, _, splices, limits, to_review] = inspected.tables();
+    let [name, register, date] = registered.clone().unwrap_or_default();
+    let mut details =
+        [details::of_run("Recording", origin, runs)?, details::of_review("Review", review)]
+            .concat();
+    details.extend(
+        registered.as_ref().map(|_| ("Register", format!("{register}, as the run of {date}"))),
+    );
+    let key = origin.sha256()?.unwrap_or_else(|| format!("{} {}", origin.name(), runs.0[0].1.rows));
     let page = Page {
-        name: origin.name(),
-        simulated: origin.simulated,
-        limits: [limits, review],
+        heading: Heading::new(origin.name(), origin.simulated, &key)
+            .of_review(review)
+            .or([name, String::new(), date])
+            .of_assets(basis),
+        limits: [limits, to_review],
         tables: [indications, splices],
-        details: [details::of_run("Recording", origin, runs)?, details::of_basis(basis, runs)]
-            .concat(),
+        details: [details, details::of_basis(basis, runs)].concat(),
+        command: with_review(arguments, &labels_file).filter(|_| !inspected.verdicts.is_empty()),
+        labels_file,
         // With no "<" in it, nothing in the data can end its script element.
         data: data.replace('<', "\\u003c"),
         scripts: [
@@ -113,44 +131,89 @@ pub(super) fn render(inspected: &Inspected) -> Result<String> {
             include_str!("../../assets/plots.js"),
             include_str!("../../assets/measures.js"),
             include_str!("../../assets/review.js"),
+            include_str!("../../assets/labels.js"),
+            include_str!("../../assets/list.js"),
+            include_str!("../../assets/editor.js"),
         ],
     };
     Ok(page.render().map_err(askama::Error::into_io_error)?)
 }
 
-fn data(inspected: &Inspected) -> Result<Data<'_>> {
+/// The same command for a POSIX shell, with the labels file that the page saves in place of any other.
+fn with_review(arguments: &[String], labels_file: &str) -> Option<String> {
+    let (command, mut rest) = arguments.split_first().map(|(first, rest)| (first, rest.iter()))?;
+    let review = if labels_file.starts_with('-') {
+        format!("./{labels_file}")
+    } else {
+        labels_file.to_owned()
+    };
+    let mut words = vec!["cordscan", command, "--review", &review];
+    while let Some(word) = rest.next() {
+        match word.as_str() {
+            "--review" => _ = rest.next(),
+            _ if word.starts_with("--review=") => {}
+            word => words.extend(without_folders(word)),
+        }
+    }
+    shlex::try_join(words).ok()
+}
+
+/// A report is passed on, so it doesn't say where on a machine the files are.
+fn without_folders(word: &str) -> Vec<&str> {
+    let (flag, value) = match word.split_once('=').filter(|_| word.starts_with("--")) {
+        Some((flag, value)) => (Some(flag), value),
+        None => (None, word),
+    };
+    let path = Some(Path::new(value))
+        .filter(|path| path.is_absolute() && path.parent().is_some_and(Path::is_dir));
+    match path
+        .filter(|path| path.parent() != Some(Path::new("/")))
+        .and_then(|path| path.file_name()?.to_str())
+    {
+        Some(name) => flag.into_iter().chain([name]).collect(),
+        None => vec![word],
+    }
+}
+
+fn data<'a>(inspected: &'a Inspected, labels_file: &'a str) -> Result<Data<'a>> {
     let (Inspected { origin, basis, overview, .. }, runs) = (inspected, inspected.runs());
     let overview = overview
         .as_ref()
         .ok_or_else(|| invalid!("a report needs an inspection that kept everything"))?;
-    let drawn = |(record, finding): (FindingRecord, &Finding)| Drawn {
-        waveform: waveform(finding),
-        size: record.size(),
-        splice: finding.splice,
-        record,
+    let unassessed = |it: &NotAssessed, run: &Inspection| Unassessed {
+        record: StretchRecord::new(it, &run.channels),
+        along: [it.place.along.start, it.place.along.end],
     };
+    let first = runs.0[0].1;
     Ok(Data {
-        findings: runs.findings(false).map(drawn).collect(),
-        dismissed: runs.findings(true).map(drawn).collect(),
-        not_assessed: inspected.not_assessed(),
+        findings: worst_first(inspected, &runs),
+        not_assessed: runs
+            .all()
+            .flat_map(|run| run.not_assessed.iter().map(move |it| unassessed(it, run)))
+            .collect(),
         coverage: runs
             .all()
             .flat_map(|run| &run.coverage)
-            .map(|it| (it.place.rows.start, it.place.rows.end, rounded(it.worst(), 2)))
+            .map(|it| {
+                (
+                    rounded(it.place.along.start, 9),
+                    rounded(it.place.along.end, 9),
+                    rounded(it.worst(), 2),
+                )
+            })
             .collect(),
+        along: first.covered.as_ref().map_or([0.0, 1.0], |it| [it.along.start, it.along.end]),
+        rows: first.rows,
+        sha256: origin.sha256()?,
+        assets: runs.0.iter().map(|it| it.0).collect(),
         least_signal: runs
             .all()
             .flat_map(|run| run.reference.iter().flatten())
             .map(|class| class.usual_signal)
             .reduce(f64::min),
-        classes: basis
-            .model
-            .iter()
-            .flat_map(|it| &it.classes)
-            .filter(|class| *class != NOT_A_DEFECT)
-            .collect(),
+        classes: basis.classes().iter().filter(|class| *class != NOT_A_DEFECT).collect(),
         special: SpecialClasses { rejected: NOT_A_DEFECT, unknown: UNKNOWN },
-        labels_file: labels_path(Path::new(&origin.name())).to_string_lossy().into_owned(),
+        labels_file,
         channels: runs.all().flat_map(lf).map(|channel| channel.name.as_str()).collect(),
         areas: runs
             .0
@@ -166,11 +229,4 @@ fn data(inspected: &Inspected) -> Result<Data<'_>> {
 /// Its local-flaw channels.
 fn lf(run: &Inspection) -> &[Channel] {
     &run.channels[..run.channels.len() - usize::from(run.area.is_some())]
-}
-
-fn waveform(finding: &Finding) -> String {
-    let values = finding.waveform.as_flattened();
-    let peak = values.iter().fold(f64::MIN_POSITIVE, |peak, x| peak.max(x.abs()));
-    let bytes = values.iter().map(|x| (127.0 * x / peak).round() as i8 as u8);
-    base64::engine::general_purpose::STANDARD.encode(Vec::from_iter(bytes))
 }

@@ -2,7 +2,11 @@
 
 mod comparison;
 mod details;
+mod findings;
+#[cfg(feature = "register")]
+mod history;
 mod inspection;
+mod ticks;
 
 use std::path::Path;
 
@@ -23,7 +27,18 @@ impl Report {
     /// It needs an inspection that [kept everything](crate::Keep::Everything), and reads the recording's
     /// file once more for its SHA-256.
     pub fn of_inspection(inspected: &Inspected) -> Result<Self> {
-        Ok(Self { html: inspection::render(inspected)? })
+        Self::of_command(inspected, &[])
+    }
+
+    /// The same, made by `cordscan` with some arguments. Once a review has outdated its verdicts, it gives that command.
+    pub fn of_command(inspected: &Inspected, arguments: &[String]) -> Result<Self> {
+        Ok(Self { html: inspection::render(inspected, arguments)? })
+    }
+
+    /// With a plot of each rule, each defect and each splice.
+    #[cfg(feature = "register")]
+    pub fn of_history(history: &crate::History) -> Result<Self> {
+        Ok(Self { html: history::render(history)? })
     }
 
     /// It reads both runs' files once more, for their SHA-256.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use cordscan_inspect::{AssetKind, NOT_A_DEFECT, Quantity, Rule};
+use cordscan_inspect::{AssetKind, NOT_A_DEFECT, ONE_BREAK, Quantity, Rule, breaks_named};
 use cordscan_io::folded;
 
 use super::v1::{Comparison, Kind, Limit, Written, WrittenRule};
@@ -11,6 +11,7 @@ use crate::error::{Result, ensure, invalid};
 use crate::quantity;
 
 /// A rule, and how to show it.
+#[derive(Clone, Debug)]
 pub(crate) struct Named {
     pub name: String,
     pub citation: String,
@@ -20,7 +21,7 @@ pub(crate) struct Named {
 }
 
 /// What is known of an asset.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
     pub diameter_m: Option<f64>,
     pub lay_length_m: Option<f64>,
@@ -180,16 +181,13 @@ impl Written {
             .map(|(class, wires)| Ok((known(class, classes)?, wires / all)));
         let mut weights: BTreeMap<String, f64> = listed.collect::<Result<_>>()?;
         for class in classes.iter().filter(|&class| class != NOT_A_DEFECT) {
-            let (number, rest) =
-                class.split_at(class.find(|c: char| !c.is_ascii_digit()).unwrap_or(class.len()));
-            let plain = ["", "wire", "wires", "brokenwire", "brokenwires"]
-                .contains(&&*rest.to_lowercase().replace([' ', '_', '-'], ""));
             if !weights.contains_key(class) {
-                let wires = number.parse::<f64>().ok().filter(|_| plain);
+                let wires = breaks_named(class).map(f64::from);
                 let wires = wires.ok_or_else(|| invalid!("say under [wires_by_class] how many broken wires the class {class:?} stands for"))?;
                 weights.insert(class.clone(), wires / all);
             }
         }
+        weights.insert(ONE_BREAK.to_owned(), all.recip());
         Ok(Quantity::Weighted(weights))
     }
 }

@@ -86,6 +86,11 @@ impl Verdict {
         }
     }
 
+    /// A sum of 0 would mislead where nothing could be counted.
+    pub(crate) fn is_counted(&self) -> bool {
+        self.start_m.is_some() || self.needs_review.is_empty()
+    }
+
     /// The worst outcome among some.
     pub(crate) fn worst(verdicts: &[Self]) -> Option<Standing> {
         verdicts.iter().map(|verdict| verdict.status).max()
@@ -128,9 +133,7 @@ impl Verdict {
             (value, true) => format!("{value} at {a:.2} m"),
             (value, false) => format!("{value} at {a:.2} – {b:.2} m"),
         };
-        // A sum of 0 would mislead where nothing could be counted.
-        let counted = self.start_m.is_some() || self.needs_review.is_empty();
-        let percent = self.percent_of_limit.filter(|_| counted);
+        let percent = self.percent_of_limit.filter(|_| self.is_counted());
         vec![
             self.title(all),
             words(self.status.name()),

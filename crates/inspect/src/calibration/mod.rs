@@ -154,7 +154,7 @@ fn examples_in(
         );
         waves = tile.waves_at(tile.core.start.midpoint(tile.core.end));
         let peaks = Scan::of(&tile.conditioned).into_peaks();
-        events.add(tile, &peaks, false)?;
+        events.add(tile, &peaks, None)?;
         take(&mut events, &waves);
         Ok(())
     })?;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::condition::ConditionedTile;
 use super::history::SampleHistory;
-use super::trace::Trace;
+use super::trace::{Trace, Traced};
 use crate::{AssetKind, Error, Layout, Place, Unit};
 
 /// The samples on either side of an event that show its noise and baseline, and settle a filter.
@@ -74,12 +74,12 @@ impl EventDetector {
         Ok(Self { grouper, history, waiting: Vec::new(), reached: 0 })
     }
 
-    /// Takes the next tile. If `traced`, it returns the tile's cleaned signal.
+    /// Takes the next tile. If `traced`, it returns the tile's signal.
     pub fn add(
         &mut self,
         tile: ConditionedTile,
         peaks: &[Peak],
-        traced: bool,
+        traced: Option<Traced>,
     ) -> Result<Option<Trace>, Error> {
         let settled = self.grouper.settled();
         let needed = self.waiting.first().map_or(settled, |event| event.samples.start.min(settled));
@@ -91,7 +91,7 @@ impl EventDetector {
         channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
         self.history.append(&channels, &axis, core.clone());
         self.reached = start + core.end;
-        traced.then(|| Trace::of(&axis, &channels, core)).transpose()
+        traced.map(|kind| Trace::of(&axis, &channels, core, kind)).transpose()
     }
 
     /// At the recording's end, every event is complete.

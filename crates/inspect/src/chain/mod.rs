@@ -6,6 +6,7 @@ mod axis;
 mod condition;
 mod detect;
 mod history;
+mod levels;
 mod positions;
 mod resample;
 mod sampling;
@@ -18,6 +19,8 @@ pub(crate) use self::detect::{
     COARSEST_DEFECT_SCALE, CONTEXT, Event, EventDetector, default_detector, default_scale,
     shows_splices,
 };
+pub use self::levels::Levels;
 pub use self::trace::Trace;
+pub(crate) use self::trace::Traced;
 pub(crate) use self::turns::Turns;
 pub(crate) use self::waves::{LocalWave, total_amplitude};

@@ -10,6 +10,15 @@ use serde::Serialize;
 use super::axis::SampleAxis;
 use crate::Error;
 
+/// Which signal a trace holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Traced {
+    /// For display. It is thresholded, as that keeps peaks of any width.
+    Denoised,
+    /// For measuring.
+    WithNoise,
+}
+
 /// Some evenly spaced samples, conditioned and denoised.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trace {
@@ -22,14 +31,17 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// A tile's core for display, from its channels without their baselines. It is thresholded, as
-    /// that keeps peaks of any width.
+    /// A tile's core, from its channels without their baselines.
     pub(crate) fn of(
         axis: &SampleAxis,
         levelled: &[Channel],
         core: Range<usize>,
+        kind: Traced,
     ) -> Result<Self, Error> {
         let clean = |channel: &Channel| {
+            if kind == Traced::WithNoise {
+                return Ok(channel.samples[core.clone()].to_vec());
+            }
             let mut cleaned = Denoiser::default().apply(&channel.samples)?;
             let made_up = channel.faults.iter().filter(|fault| fault.kind != FaultKind::Clipped);
             made_up.for_each(|fault| cleaned[fault.samples.clone()].fill(f64::NAN));

@@ -19,14 +19,14 @@ const LEAST_PER_LOOP: f64 = 2.5;
 /// With an offset, so many findings and no match mean another asset or a wrong offset.
 const MUST_MATCH: usize = 4;
 
-pub(super) struct Alignment {
+pub(crate) struct Alignment {
     /// The best first.
     pub maps: Vec<Map>,
     /// In the base run's coordinates.
     pub loop_length: Option<f64>,
 }
 
-pub(super) fn align(
+pub(crate) fn align(
     runs: &[Run; 2],
     looped: bool,
     offset: Option<Offset>,
@@ -43,7 +43,7 @@ pub(super) fn align(
             matchings.first().filter(convincing).ok_or(Error::NoMatch { findings })?
         }
         Some(offset) => {
-            let given = offset.map(runs);
+            let given = offset.map(runs[NEW].covered.start);
             match matchings.iter().find(|matching| agrees(&matching.map, &given, runs, spacing)) {
                 Some(best) => best,
                 None => return without_pairs(given, runs),
@@ -169,12 +169,12 @@ fn needed(runs: &[Run; 2], best: &Matching, rivals: Vec<&Matching>, loop_length:
 
 impl Offset {
     /// It is anchored where the new run starts, as the distance error grows from there.
-    fn map(self, runs: &[Run; 2]) -> Map {
-        let (sign, start) = (if self.reversed { -1.0 } else { 1.0 }, runs[NEW].covered.start);
+    pub(crate) fn map(self, start: f64) -> Map {
+        let sign = if self.reversed { -1.0 } else { 1.0 };
         Map { sign, anchors: vec![[self.distance + sign * start, sign * start]] }
     }
 
-    pub(super) fn of(map: &Map, runs: &[Run; 2]) -> Self {
+    pub(crate) fn of(map: &Map, runs: &[Run; 2]) -> Self {
         let start = runs[NEW].covered.start;
         Self { distance: map.across(NEW, start) - map.sign * start, reversed: map.sign < 0.0 }
     }

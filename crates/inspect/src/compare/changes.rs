@@ -11,12 +11,10 @@ use super::signals::Signals;
 use super::sites::{self, Site};
 use super::windows::Window;
 use crate::place::{middle, span};
-use crate::{AfterSplice, Elongation, Splice};
+use crate::{AfterSplice, Elongation, Levels, Splice};
 
 /// A signal that one run didn't report is still there, if it has this share of the other's size.
 const FAINT: f64 = 0.5;
-/// A splice has grown if it is longer by this much, and by twice the uncertainty.
-const LEAST_ELONGATION_M: f64 = 0.01;
 
 type Seen = ([Window; 2], Signals);
 
@@ -40,12 +38,16 @@ impl<'a> Measurements<'a> {
         maps: &[Map],
         sites: &'a [Site],
         seen: Vec<Option<Seen>>,
-        noise: [&[f64]; 2],
-        strand_gain: Option<f64>,
+        [base, new]: &[Levels; 2],
     ) -> Self {
         let size = |(site, seen): (&Site, &Option<Seen>)| {
             let (windows, signals) = seen.as_ref()?;
-            let snr = |run: usize| site.findings_in(runs, run).map(|it| it.snr).reduce(f64::max);
+            let snr = |run: usize| {
+                site.findings_in(runs, run)
+                    .filter(|it| it.has_signal())
+                    .map(|it| it.snr)
+                    .reduce(f64::max)
+            };
             let snr = [snr(BASE).or(snr(NEW))?, snr(NEW).or(snr(BASE))?];
             Some(Sizes {
                 channels: windows[BASE].channels.clone(),
@@ -67,9 +69,11 @@ impl<'a> Measurements<'a> {
         let pairs = (0..sites.len()).filter(|&at| chosen[at] == at && sites[at].is_paired());
         let splices = pairs.clone().filter(|&at| sites[at].is_splice(runs));
         let splices = Vec::from_iter(splices.filter_map(|at| sizes[at].as_ref()));
-        let calibration =
-            GainCalibration::new(&Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())), noise)
-                .bounded_by(&splices, strand_gain);
+        let calibration = GainCalibration::new(
+            &Vec::from_iter(pairs.filter_map(|at| sizes[at].as_ref())),
+            [&base.noise, &new.noise],
+        )
+        .bounded_by(&splices, new.strand_gain(base));
         let mut measured = Self {
             runs,
             sites,
@@ -86,13 +90,8 @@ impl<'a> Measurements<'a> {
 
     fn measure_splices(&mut self, index: usize, map: &Map) {
         let ties = |at: usize| {
-            let ([base, new], signals) = self.seen[at].as_ref()?;
-            let ties = signals.ends?.map(|shift| TiePoint {
-                at: base.start + shift.at * base.cell,
-                lead: map.sign * new.start - base.start + shift.by * base.cell,
-                error: shift.error * base.cell,
-            });
-            Some((at, ties))
+            let (windows, signals) = self.seen[at].as_ref()?;
+            Some((at, signals.ties(windows, map.sign)?))
         };
         let own = (0..self.sites.len())
             .filter(|&at| self.sites[at].map == Some(index) && self.sites[at].is_paired());
@@ -184,6 +183,20 @@ impl<'a> Measurements<'a> {
     /// Also the growth, if both runs show the site's signal.
     fn status(&self, index: usize) -> (Status, Option<Remark>, Option<f64>) {
         let site = &self.sites[index];
+        let counted = |run: usize| {
+            let counts = site.findings_in(self.runs, run).map(|it| it.review.as_ref()?.broken);
+            counts.reduce(|a, b| Some(a? + b?)).flatten()
+        };
+        if counted(BASE).zip(counted(NEW)).is_some_and(|(base, new)| new > base) {
+            return (Status::Grown, Some(Remark::Counted), None);
+        } else if ![BASE, NEW]
+            .into_iter()
+            .any(|run| site.findings_in(self.runs, run).any(|it| it.has_signal()))
+        {
+            let status =
+                if site.findings[BASE].is_empty() { Status::New } else { Status::NotAssessed };
+            return (status, Some(Remark::ByEye), None);
+        }
         let (Some(([window, _], signals)), Some(sizes)) = (&self.seen[index], &self.sizes[index])
         else {
             let reached = self.runs.iter().zip(&site.along).all(|(run, along)| run.covers(along));
@@ -202,9 +215,8 @@ impl<'a> Measurements<'a> {
         } else if site.findings[NEW].is_empty() && !(growth >= FAINT && signals.are_alike(reach)) {
             return (Status::NotFound, None, None);
         }
-        let longer = |it: Elongation| it.metres >= LEAST_ELONGATION_M.max(2.0 * it.uncertainty_m);
         let (status, remark) = match self.calibration.judge(growth, sizes) {
-            _ if self.elongations[index].is_some_and(longer) => {
+            _ if self.elongations[index].is_some_and(Elongation::is_longer) => {
                 (Status::Grown, Some(Remark::Longer))
             }
             Status::Grown => (Status::Grown, None),

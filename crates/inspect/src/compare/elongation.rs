@@ -9,11 +9,20 @@ use super::map::DISTANCE_ERROR;
 use crate::Elongation;
 
 /// The gaps between findings, on either side, that show the local stretch.
-const GAPS: usize = 4;
+pub(crate) const GAPS: usize = 4;
+
+/// A splice has grown if it is longer by this much, and by twice the uncertainty.
+const LEAST_ELONGATION_M: f64 = 0.01;
+
+impl Elongation {
+    pub(crate) fn is_longer(self) -> bool {
+        self.metres >= LEAST_ELONGATION_M.max(2.0 * self.uncertainty_m)
+    }
+}
 
 /// A place in the base run, the new run's lead on it there, and that lead's standard deviation.
 #[derive(Clone, Copy)]
-pub(super) struct TiePoint {
+pub(crate) struct TiePoint {
     pub at: f64,
     pub lead: f64,
     pub error: f64,
@@ -38,7 +47,7 @@ impl Gap {
 }
 
 /// `sites` are the first and last tie point of each site, in order; `splice` is one of them.
-pub(super) fn of(sites: &[[TiePoint; 2]], splice: usize) -> Option<Elongation> {
+pub(crate) fn of(sites: &[[TiePoint; 2]], splice: usize) -> Option<Elongation> {
     let own =
         Some(Gap::between(sites[splice][0], sites[splice][1])).filter(|own| own.length > 0.0)?;
     let gap = |after: usize| Gap::between(sites[after][1], sites[after + 1][0]);

@@ -10,7 +10,7 @@ use super::map::{BASE, NEW};
 use super::result::Status;
 
 /// Less growth than this is never reported.
-const LEAST_GROWTH: f64 = 1.22;
+pub(crate) const LEAST_GROWTH: f64 = 1.22;
 /// A finding that may have grown by this much is never called unchanged.
 const MUCH_GROWTH: f64 = 1.3;
 /// How many standard deviations make a growth real.
@@ -28,7 +28,7 @@ const SAME_GAIN: f64 = 1.1;
 const NOISE_SHARE: f64 = 0.6;
 
 /// One site in both runs.
-pub(super) struct Sizes {
+pub(crate) struct Sizes {
     pub channels: Vec<usize>,
     /// For each run, each of those channels' energy.
     pub energies: [Vec<f64>; 2],
@@ -42,9 +42,9 @@ impl Sizes {
     }
 }
 
-pub(super) struct GainCalibration {
+pub(crate) struct GainCalibration {
     /// Each channel's gain in the new run, against the base run.
-    gains: Vec<f64>,
+    pub gains: Vec<f64>,
     scatter: f64,
     /// The pairs that it takes for unchanged.
     unchanged: usize,

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 /// The share by which a distance may differ between two runs.
-pub(super) const DISTANCE_ERROR: f64 = 0.02;
+pub(crate) const DISTANCE_ERROR: f64 = 0.02;
 
 /// The indices of the two runs.
-pub(super) const BASE: usize = 0;
-pub(super) const NEW: usize = 1;
+pub(crate) const BASE: usize = 0;
+pub(crate) const NEW: usize = 1;
 
 /// Straight between its anchors, and without stretch beyond them.
 #[derive(Clone, Debug)]
-pub(super) struct Map {
+pub(crate) struct Map {
     /// −1 if the runs' coordinates go opposite ways.
     pub sign: f64,
     /// One or more places, as the base run's coordinate and `sign` × the new run's. Both rise.

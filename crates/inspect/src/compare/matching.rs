@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use super::map::{DISTANCE_ERROR, Map};
 use super::run::Run;
+use crate::Inspection;
 use crate::place::{middle, span};
 
 /// A finding with this SNR is nearly always found again.
@@ -110,7 +111,7 @@ fn grow(base: &Landmarks, new: &Landmarks, seed: (usize, usize)) -> Matching {
             if !new.run.covered.contains(&(new.sign * expected)) {
                 break;
             }
-            let drift = (DISTANCE_ERROR * distance).hypot(position_error(pair(last)));
+            let drift = (DISTANCE_ERROR * distance).hypot(error_of(pair(last)));
             let gain = ratios / pairs.len() as f64;
             let later = |j: &usize| j.cmp(&last.1) == step.cmp(&0);
             let near = new.near(expected, 4.0 * drift + span(&own.along)).filter(later);
@@ -136,17 +137,19 @@ fn grow(base: &Landmarks, new: &Landmarks, seed: (usize, usize)) -> Matching {
         }
     }
     pairs.sort_unstable();
-    let anchor = |(a, b): (&Landmark, &Landmark)| {
-        ([middle(&a.along), middle(&b.along)], position_error((a, b)))
-    };
+    let anchor =
+        |(a, b): (&Landmark, &Landmark)| ([middle(&a.along), middle(&b.along)], error_of((a, b)));
     let map = Map::through(new.sign, &Vec::from_iter(pairs.iter().map(|&at| anchor(pair(at)))));
     Matching { map, score, misses, gain: ratios / pairs.len() as f64, pairs }
 }
 
-/// How far apart the middles of one defect's two landmarks may be.
-fn position_error((a, b): (&Landmark, &Landmark)) -> f64 {
-    let (a, b) = (span(&a.along), span(&b.along));
+/// How far apart the middles of one defect's signals may be, if they have these lengths.
+pub(crate) fn position_error(a: f64, b: f64) -> f64 {
     0.08 * a.min(b) + 0.35 * (a - b).abs()
+}
+
+fn error_of((a, b): (&Landmark, &Landmark)) -> f64 {
+    position_error(span(&a.along), span(&b.along))
 }
 
 impl<'a> Landmarks<'a> {
@@ -156,7 +159,12 @@ impl<'a> Landmarks<'a> {
             let amplitude = finding.amplitude.max(f64::MIN_POSITIVE);
             Landmark { along: a.min(b)..a.max(b), amplitude, snr: finding.snr }
         };
-        let events = run.inspection.findings.iter().chain(&run.inspection.dismissed);
+        let Inspection { findings, dismissed, rejected, .. } = run.inspection;
+        let events = findings
+            .iter()
+            .chain(dismissed)
+            .chain(rejected)
+            .filter(|it| it.has_signal() && it.area_loss.is_none());
         let mut landmarks: Vec<Landmark> = events.map(landmark).collect();
         landmarks.sort_by(|a, b| a.along.start.total_cmp(&b.along.start));
         landmarks.dedup_by(|next, landmark| {
@@ -199,7 +207,7 @@ impl<'a> Landmarks<'a> {
     /// The log of how much likelier landmark `j` is if it is `own`, which was expected give or take `drift`.
     fn log_ratio(&self, own: &Landmark, j: usize, expected: f64, drift: f64, gain: f64) -> f64 {
         let pair = (own, &self.landmarks[j]);
-        let deviation = drift.hypot(position_error(pair));
+        let deviation = drift.hypot(error_of(pair));
         let off = (middle(&pair.1.along) - expected) / deviation;
         // In a cluster, some landmark is near wherever we look.
         let (before, after) = (j.saturating_sub(1), (j + 1).min(self.landmarks.len() - 1));

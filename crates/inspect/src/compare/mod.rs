@@ -1,23 +1,25 @@
 //! What changed between two runs of one asset.
 //!
-//! The runs are inspected and lined up by their findings. Then both are read again, and their signals
+//! The runs are inspected and lined up by their findings. Then their signals
 //! are compared at every place where either has a finding.
 
-mod alignment;
+pub(crate) mod alignment;
 mod changes;
-mod elongation;
-mod growth;
-mod map;
-mod matching;
+pub(crate) mod elongation;
+pub(crate) mod growth;
+pub(crate) mod map;
+pub(crate) mod matching;
 mod residual;
 mod result;
-mod run;
-mod signals;
-mod sites;
-mod windows;
+pub(crate) mod run;
+pub(crate) mod signals;
+pub(crate) mod sites;
+mod spool;
+pub(crate) mod windows;
+
+use std::io::Cursor;
 
 use cordscan_core::OutOfRange;
-use cordscan_signal::condition::same_period;
 
 use self::alignment::Alignment;
 use self::changes::Measurements;
@@ -25,7 +27,8 @@ use self::map::{BASE, NEW};
 pub use self::result::{Change, Comparison, Outline, Remark, Sighting, Status};
 use self::run::Run;
 use self::signals::Signals;
-use crate::{Calibration, Error, Inspector, Model, Offset, Recording};
+pub use self::spool::{Spool, Spooled};
+use crate::{Calibration, Error, Inspector, Layout, Levels, Model, Offset, Recording, Sensors};
 
 /// How to compare two runs.
 ///
@@ -61,7 +64,8 @@ pub struct Compare {
 }
 
 impl Compare {
-    /// Compares an earlier run with a later one by the same instrument. Each is read twice.
+    /// Compares an earlier run with a later one by the same instrument. It keeps two bytes of each sample in
+    /// memory; [`Compare::of`] needn't.
     ///
     /// Runs that don't match are refused, and so are those that match in more than one way.
     pub fn run(
@@ -81,26 +85,46 @@ impl Compare {
         model: Option<&Model>,
         calibration: Option<&Calibration>,
     ) -> Result<Comparison, Error> {
-        let (recordings, [layout, other]) = ([base, new], [base.layout(), new.layout()]);
-        if (layout.channels, layout.axis.unit()) != (other.channels, other.axis.unit()) {
-            let describe = |it: crate::Layout| {
-                format!("{} channels along {}", it.channels, it.axis.unit().name())
-            };
-            return Err(Error::Unlike { base: describe(layout), new: describe(other) });
-        }
-        self.offset
-            .iter()
-            .try_for_each(|it| OutOfRange::check("offset", it.distance, true, "finite"))?;
-        let about =
-            |index: usize| move |error| Error::InRecording { index, source: Box::new(error) };
-        let inspect = |run: &dyn Recording| {
-            Inspector::new(run.layout(), model)?
-                .with_calibration(calibration)?
-                .with_threshold(self.threshold)?
-                .read(run)
+        self.check(base.layout(), new.layout())?;
+        let read = |index: usize, run: &dyn Recording| {
+            let sensors = Sensors { lf: (0..run.channels().len()).collect(), lma: None };
+            self.inspector(run.layout(), model, calibration)
+                .and_then(|inspector| {
+                    Spooled::read(inspector, sensors, run, Cursor::new(Vec::new()))
+                })
+                .map_err(|error| Error::InRecording { index, source: Box::new(error) })
         };
-        let inspections = [inspect(base).map_err(about(BASE))?, inspect(new).map_err(about(NEW))?];
-        let runs = inspections.each_ref().map(|inspection| Run::new(inspection, layout.channels));
+        self.of(read(BASE, base)?, read(NEW, new)?)
+    }
+
+    /// Passes if runs with these layouts can be compared.
+    pub fn check(&self, base: Layout, new: Layout) -> Result<(), Error> {
+        if (base.channels, base.axis.unit()) != (new.channels, new.axis.unit()) {
+            let describe =
+                |it: Layout| format!("{} channels along {}", it.channels, it.axis.unit().name());
+            return Err(Error::Unlike { base: describe(base), new: describe(new) });
+        }
+        Ok(self
+            .offset
+            .iter()
+            .try_for_each(|it| OutOfRange::check("offset", it.distance, true, "finite"))?)
+    }
+
+    /// What to [read](Spooled::read) either run with.
+    pub fn inspector<'a>(
+        &self,
+        layout: Layout,
+        model: Option<&'a Model>,
+        calibration: Option<&'a Calibration>,
+    ) -> Result<Inspector<'a>, Error> {
+        Inspector::new(layout, model)?.with_calibration(calibration)?.with_threshold(self.threshold)
+    }
+
+    /// Compares two runs that have been read.
+    pub fn of(&self, mut base: Spooled, mut new: Spooled) -> Result<Comparison, Error> {
+        cordscan_core::Error::check_length("channels", base.channels, new.channels)?;
+        let inspections = [&mut base.inspection, &mut new.inspection].map(std::mem::take);
+        let runs = inspections.each_ref().map(|inspection| Run::new(inspection, base.channels));
         let Alignment { maps, loop_length } = alignment::align(&runs, self.looped, self.offset)?;
 
         let sites = sites::all(&runs, &maps);
@@ -109,33 +133,17 @@ impl Compare {
             runs[BASE].covered.clone(),
             inspections[BASE].step.max(inspections[NEW].step),
         );
-        let mut read = |run: usize| {
-            let own: Vec<_> = windows.iter().flatten().map(|pair| &pair[run]).collect();
-            let draw = |at, range| match run {
-                BASE => outline.add(run, at, range),
-                _ => maps.iter().for_each(|map| outline.add(run, map.across(NEW, at), range)),
-            };
-            windows::read(recordings[run], model.and_then(|it| it.settings.step), &own, draw)
-                .map_err(about(run))
-        };
-        let (first, second) = (read(BASE)?, read(NEW)?);
-        let waves = first
-            .strand_wave
-            .zip(second.strand_wave)
-            .filter(|(base, new)| same_period(base.0, new.0));
-        let strand_gain = waves.map(|(base, new)| new.1 / base.1);
-        let mut excerpts = first.excerpts.into_iter().zip(second.excerpts);
+        let own = |run: usize| Vec::from_iter(windows.iter().flatten().map(|pair| &pair[run]));
+        let first = windows::read(&mut base, &own(BASE), |at, range| outline.add(BASE, at, range))?;
+        let second = windows::read(&mut new, &own(NEW), |at, range| {
+            maps.iter().for_each(|map| outline.add(NEW, map.across(NEW, at), range))
+        })?;
+        let mut excerpts = first.into_iter().zip(second);
         let seen =
             windows.into_iter().map(|pair| Some((pair?, Signals::new(excerpts.next()?.into()))));
 
-        let measured = Measurements::new(
-            &runs,
-            &maps,
-            &sites,
-            seen.collect(),
-            [&first.noise, &second.noise],
-            strand_gain,
-        );
+        let levels = inspections.each_ref().map(|run| Levels::usual(&run.levels));
+        let measured = Measurements::new(&runs, &maps, &sites, seen.collect(), &levels);
         let (changes, splices) = measured.changes(loop_length);
         let (gain, least_growth) = (measured.gain, measured.calibration.least_growth());
         let noise_ratio = measured.calibration.noise_ratio;

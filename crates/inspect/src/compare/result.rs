@@ -105,6 +105,10 @@ pub enum Remark {
     Longer,
     /// Part of it is far stronger than anything there was.
     NewPart,
+    /// A person has counted more broken wires or cords in it.
+    Counted,
+    /// A person has added it, and neither run's signal shows it.
+    ByEye,
     /// The other run doesn't reach it, or one ends there.
     OutOfReach,
     /// A run's channels were missing, dead or clipped there.
@@ -119,6 +123,8 @@ impl Remark {
         match self {
             Self::Longer => "longer",
             Self::NewPart => "new_part",
+            Self::Counted => "counted",
+            Self::ByEye => "by_eye",
             Self::OutOfReach => "out_of_reach",
             Self::Fault => "fault",
             Self::TooNoisy => "too_noisy",

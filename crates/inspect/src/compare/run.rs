@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{Inspection, NotAssessed, Reason};
 
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub inspection: &'a Inspection,
     pub covered: Range<f64>,
     pub channels: usize,

@@ -7,14 +7,13 @@ use std::ops::Range;
 
 use cordscan_core::argmax;
 
+use super::elongation::TiePoint;
 use super::map::{BASE, NEW};
 use super::residual;
-use super::windows::{Excerpt, MARGIN};
+use super::windows::{Excerpt, FRINGE, MARGIN, Window};
 
 /// The cells of a signal's first and last wave.
 const WAVE: usize = 14;
-/// The cells on either side of a site that count with it, as the runs are never lined up exactly.
-const FRINGE: usize = 4;
 /// The correlation from which two waves are the same.
 const ALIKE: f64 = 0.6;
 /// A signal starts where its energy first reaches this share of its peak.
@@ -23,19 +22,19 @@ const ONSET: f64 = 0.12;
 /// A new part has at least this many times a cell's noise in energy, and this share of the site's peak.
 const NEW_PART: (f64, f64) = (200.0, 0.04);
 
-pub(super) struct Signals {
+pub(crate) struct Signals {
     runs: [Excerpt; 2],
     /// The shifts of the first wave and of the last, if both runs show them.
-    pub ends: Option<[Shift; 2]>,
+    ends: Option<[Shift; 2]>,
 }
 
 /// Where a wave lies in the base run, and how much later in the new one; in cells.
 #[derive(Clone, Copy)]
-pub(super) struct Shift {
-    pub at: f64,
-    pub by: f64,
+struct Shift {
+    at: f64,
+    by: f64,
     /// The standard deviation of `by`.
-    pub error: f64,
+    error: f64,
     /// Whether the new run has the channels in reverse.
     turned: bool,
 }
@@ -47,16 +46,21 @@ impl Signals {
     }
 
     fn site(&self) -> Range<usize> {
-        MARGIN - FRINGE..self.runs[BASE].channels[0].len() - MARGIN + FRINGE
+        self.runs[BASE].site()
     }
 
     /// Each channel's energy in the site, less that of its noise.
     pub fn energies(&self, run: usize) -> Vec<f64> {
-        let Excerpt { channels, noise, .. } = &self.runs[run];
-        let energy = |(values, noise): (&Vec<f64>, &f64)| {
-            values[self.site()].iter().map(|x| x * x - noise).sum()
-        };
-        channels.iter().zip(noise).map(energy).collect()
+        self.runs[run].energies()
+    }
+
+    /// Where its first and last wave lie in the base run, and the new run's lead there. `sign` is the map's.
+    pub fn ties(&self, [base, new]: &[Window; 2], sign: f64) -> Option<[TiePoint; 2]> {
+        Some(self.ends?.map(|shift| TiePoint {
+            at: base.start + shift.at * base.cell,
+            lead: sign * new.start - base.start + shift.by * base.cell,
+            error: shift.error * base.cell,
+        }))
     }
 
     /// For each channel, the energy in the wave around each cell, less that of its noise.

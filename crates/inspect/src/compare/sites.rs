@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::map::{BASE, DISTANCE_ERROR, Map, NEW};
 use super::run::Run;
-use super::windows::{MARGIN, Window};
+use super::windows::Window;
 use crate::Finding;
 use crate::place::{middle, span, union};
 
@@ -71,19 +71,16 @@ impl Site {
         );
         runs.iter().zip(&self.along).for_each(|(run, along)| run.keep_assessed(along, &mut others));
         let (length, step) = (span(&self.along[BASE]), |run: usize| runs[run].inspection.step);
-        let cells = findings().map(|(run, it)| it.wavelength() * step(run) / 2.0);
+        let cells = findings()
+            .filter(|it| it.1.has_signal())
+            .map(|(run, it)| it.wavelength() * step(run) / 2.0);
         let cell = cells
             .fold(length / CELLS.0, f64::min)
             .max(length / CELLS.1)
             .max(step(BASE))
             .max(step(NEW));
-        let cells = (length / cell) as usize + 1 + 2 * MARGIN;
-        Some([(BASE, cell), (NEW, sign * cell)].map(|(run, cell)| Window {
-            start: middle(&self.along[run]) - cell * (cells - 1) as f64 / 2.0,
-            cell,
-            cells,
-            channels: channels.clone(),
-            others: others.clone(),
+        Some([(BASE, cell), (NEW, sign * cell)].map(|(run, cell)| {
+            Window::around(middle(&self.along[run]), length, cell, channels.clone(), others.clone())
         }))
     }
 }
@@ -111,7 +108,7 @@ pub(super) fn all(runs: &[Run; 2], maps: &[Map]) -> Vec<Site> {
 }
 
 /// Whether two stretches overlap enough, give or take `slack`. The `later` doesn't start first.
-fn at_one_place(earlier: &Range<f64>, later: &Range<f64>, slack: f64) -> bool {
+pub(crate) fn at_one_place(earlier: &Range<f64>, later: &Range<f64>, slack: f64) -> bool {
     earlier.end.min(later.end) - later.start + slack >= SHARED * span(earlier).min(span(later))
 }
 

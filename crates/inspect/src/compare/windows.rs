@@ -1,23 +1,23 @@
-//! The second pass over a run: its signal at each site, and its outline.
+//! A run's signal at each site, and its outline.
 
 use std::ops::Range;
 
-use cordscan_signal::condition::remove_baseline;
-use cordscan_signal::median;
 use rayon::prelude::*;
 
-use crate::chain::{ConditionedTile, Conditioner};
-use crate::{Error, Recording};
+use super::spool::Spooled;
+use crate::{Error, KeptSignal};
 
 /// The cells on either side of a site, in which its signal is searched for.
-pub(super) const MARGIN: usize = 40;
+pub(crate) const MARGIN: usize = 40;
+/// The cells on either side of a site that count with it, as the runs are never lined up exactly.
+pub(super) const FRINGE: usize = 4;
 /// The cells on either side in the mean that is taken for the baseline. It spans two waves.
 const BASELINE: usize = 12;
 /// The samples that are averaged for the outline.
 const SMOOTH: usize = 4;
 
 /// Evenly spaced cells along a run.
-pub(super) struct Window {
+pub(crate) struct Window {
     /// The first cell's coordinate, and the step to the next; below 0 in a reversed run.
     pub start: f64,
     pub cell: f64,
@@ -28,13 +28,28 @@ pub(super) struct Window {
 }
 
 /// The signal in a window, without its baseline.
-pub(super) struct Excerpt {
+pub(crate) struct Excerpt {
     /// For each of the window's channels, a value for each cell.
     pub channels: Vec<Vec<f64>>,
     /// For each channel, the variance that white noise gives one of them.
     pub noise: Vec<f64>,
     /// The same two for every channel, in order across the head, each with its number.
     pub all: Vec<(usize, Vec<f64>, f64)>,
+}
+
+impl Excerpt {
+    /// The cells that count with its site.
+    pub fn site(&self) -> Range<usize> {
+        MARGIN - FRINGE..self.channels[0].len() - MARGIN + FRINGE
+    }
+
+    /// Each channel's energy in those, less that of its noise.
+    pub fn energies(&self) -> Vec<f64> {
+        let energy = |(values, noise): (&Vec<f64>, &f64)| {
+            values[self.site()].iter().map(|x| x * x - noise).sum()
+        };
+        self.channels.iter().zip(&self.noise).map(energy).collect()
+    }
 }
 
 /// A window's sums so far.
@@ -46,71 +61,56 @@ struct Sums {
     count: usize,
 }
 
-pub(super) struct Pass {
-    pub excerpts: Vec<Excerpt>,
-    /// Each channel's usual noise.
-    pub noise: Vec<f64>,
-    /// The period and the usual amplitude of a rope's strand wave, if most of the run shows one.
-    pub strand_wave: Option<(f64, f64)>,
-}
-
 /// Reads the windows. `outline` gets coordinates with the lowest and highest value of any channel.
 pub(super) fn read(
-    recording: &dyn Recording,
-    step: Option<f64>,
+    run: &mut Spooled,
     windows: &[&Window],
     mut outline: impl FnMut(f64, [f64; 2]),
-) -> Result<Pass, Error> {
+) -> Result<Vec<Excerpt>, Error> {
     let mut sums: Vec<Sums> = windows.iter().map(|window| Sums::new(window)).collect();
-    let mut noises = vec![Vec::new(); recording.layout().channels];
-    let (mut tiles, mut periods, mut amplitudes) = (0, Vec::new(), Vec::new());
-    let mut add = |tile: ConditionedTile| {
-        tiles += 1;
-        if let Some((period, amplitude)) = strand_wave(&tile) {
-            periods.push(period);
-            amplitudes.push(amplitude);
+    let add = |coordinates: &[f64], channels: &[Vec<f64>]| {
+        let each = sums.par_iter_mut().zip(windows).with_min_len(64);
+        each.for_each(|(sums, window)| sums.add(window, coordinates, |at| &channels[at]));
+        let mut ranges = vec![[0.0_f64; 2]; coordinates.len() / SMOOTH];
+        for channel in channels {
+            for ([low, high], part) in ranges.iter_mut().zip(channel.as_chunks::<SMOOTH>().0) {
+                let mean = part.iter().sum::<f64>() / SMOOTH as f64;
+                (*low, *high) = (low.min(mean), high.max(mean));
+            }
         }
-        let ConditionedTile { core, conditioned, axis, .. } = tile;
-        let mut channels = conditioned.into_channels();
-        channels.par_iter_mut().for_each(|channel| remove_baseline(&mut channel.samples));
-        noises
-            .iter_mut()
-            .zip(&channels)
-            .for_each(|(all, it)| all.extend((it.noise > 0.0).then_some(it.noise)));
-        let channels: Vec<&[f64]> =
-            channels.iter().map(|channel| channel.samples.as_slice()).collect();
-        sums.par_iter_mut().zip(windows).with_min_len(64).for_each(|(sums, window)| {
-            sums.add(window, &channels, &axis.coordinates, axis.direction, core.clone())
-        });
-        for first in core.clone().step_by(SMOOTH) {
-            let part = first..core.end.min(first + SMOOTH);
-            let means =
-                channels.iter().map(|it| it[part.clone()].iter().sum::<f64>() / part.len() as f64);
-            let range = means.fold([0.0_f64; 2], |[low, high], x| [low.min(x), high.max(x)]);
-            outline(axis.direction * axis.coordinates[first], range);
-        }
-        Ok(())
+        coordinates.iter().step_by(SMOOTH).zip(ranges).for_each(|(&at, range)| outline(at, range));
     };
-    Conditioner::read(recording, step, &mut add)?;
-    let noise = noises.iter_mut().map(|all| median(all)).collect();
-    let strand_wave =
-        (2 * periods.len() > tiles).then(|| (median(&mut periods), median(&mut amplitudes)));
-    Ok(Pass {
-        excerpts: sums.into_iter().zip(windows).map(|(sums, window)| sums.finish(window)).collect(),
-        noise,
-        strand_wave,
-    })
+    run.replay(add).map_err(Error::Spool)?;
+    Ok(sums.into_par_iter().zip(windows).map(|(sums, window)| sums.finish(window)).collect())
 }
 
-/// The period and the median amplitude of the strongest wave in a tile's middle that isn't hum.
-fn strand_wave(tile: &ConditionedTile) -> Option<(f64, f64)> {
-    let waves = tile
-        .waves_at(tile.core.start.midpoint(tile.core.end))
-        .into_iter()
-        .filter(|wave| !wave.in_phase);
-    waves
-        .map(|mut wave| (wave.period, median(&mut wave.amplitudes)))
-        .max_by(|a, b| a.1.total_cmp(&b.1))
+impl Window {
+    /// Cells around a centre, with a margin on either side of `length`. `cell` is below 0 in a reversed run.
+    pub fn around(
+        centre: f64,
+        length: f64,
+        cell: f64,
+        channels: Vec<usize>,
+        others: Vec<usize>,
+    ) -> Self {
+        let cells = (length / cell.abs()) as usize + 1 + 2 * MARGIN;
+        Self { start: centre - cell * (cells - 1) as f64 / 2.0, cell, cells, channels, others }
+    }
+
+    /// What a finding's kept signal has of it; 0 where that has nothing.
+    pub fn of_kept(&self, kept: &KeptSignal) -> Excerpt {
+        let none = vec![0.0; kept.samples.first().map_or(0, Vec::len)];
+        let coordinates =
+            Vec::from_iter((0..none.len()).map(|at| kept.start + kept.step * at as f64));
+        let values =
+            |samples: &Vec<i16>| Vec::from_iter(samples.iter().map(|&x| kept.unit * f64::from(x)));
+        let (channels, mut sums) =
+            (Vec::from_iter(kept.samples.iter().map(values)), Sums::new(self));
+        sums.add(self, &coordinates, |at| {
+            kept.channels.binary_search(&at).map_or(&none, |at| &channels[at])
+        });
+        sums.finish(self)
+    }
 }
 
 impl Sums {
@@ -121,33 +121,35 @@ impl Sums {
     }
 
     /// Shares each sample between the two cells that it lies between.
-    fn add(
+    fn add<'a>(
         &mut self,
         window: &Window,
-        channels: &[&[f64]],
-        rising: &[f64],
-        direction: f64,
-        core: Range<usize>,
+        coordinates: &[f64],
+        channel: impl Fn(usize) -> &'a Vec<f64>,
     ) {
+        let direction = if coordinates.last() < coordinates.first() { -1.0 } else { 1.0 };
         let ends = [0, window.cells - 1]
             .map(|cell| direction * (window.start + window.cell * cell as f64));
         let [first, end] = [ends[0].min(ends[1]), ends[0].max(ends[1])]
-            .map(|x| rising.partition_point(|&at| at < x));
-        for at in first.max(core.start).max(1)..end.min(core.end).min(rising.len() - 1) {
-            let place = (direction * rising[at] - window.start) / window.cell;
+            .map(|x| coordinates.partition_point(|&at| direction * at < x));
+        let samples = first.max(1)..end.min(coordinates.len().saturating_sub(1));
+        if samples.is_empty() {
+            return;
+        }
+        let channels =
+            Vec::from_iter(window.channels.iter().chain(&window.others).map(|&at| channel(at)));
+        for at in samples {
+            let place = (coordinates[at] - window.start) / window.cell;
             let cell = (place as usize).min(window.cells - 2);
             let (share, inside) =
                 (place - cell as f64, (MARGIN..window.cells - MARGIN).contains(&cell));
             self.weights[cell] += 1.0 - share;
             self.weights[cell + 1] += share;
             self.count += usize::from(inside);
-            for ((values, bends), &channel) in self
-                .values
-                .iter_mut()
-                .zip(&mut self.bends)
-                .zip(window.channels.iter().chain(&window.others))
+            for ((values, bends), channel) in
+                self.values.iter_mut().zip(&mut self.bends).zip(&channels)
             {
-                let x = &channels[channel][at - 1..=at + 1];
+                let x = &channel[at - 1..=at + 1];
                 values[cell] += (1.0 - share) * x[1];
                 values[cell + 1] += share * x[1];
                 *bends += f64::from(inside) * (x[0] - 2.0 * x[1] + x[2]).powi(2);

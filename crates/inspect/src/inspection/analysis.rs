@@ -9,9 +9,11 @@ use super::describe::{Describer, distributed};
 use super::findings::{Finding, Indication};
 use super::result::{Inspection, Lack};
 use super::splices::SpliceCount;
-use crate::chain::{ConditionedTile, EventDetector, default_detector, default_scale};
+use crate::chain::{
+    ConditionedTile, EventDetector, Levels, Traced, default_detector, default_scale,
+};
 use crate::coverage::Coverage;
-use crate::measure::{Gauge, UsualNoise};
+use crate::measure::{Gauge, KeptSignal, UsualNoise};
 use crate::model::check_noise;
 use crate::{
     BreakScale, Calibration, Error, Layout, Measurement, Model, NOT_A_DEFECT, Place, Reason,
@@ -33,7 +35,9 @@ pub(super) struct Setup<'a> {
     pub model: Option<&'a Model>,
     pub calibration: Option<&'a Calibration>,
     pub threshold: Option<f64>,
-    pub traced: bool,
+    pub traced: Option<Traced>,
+    /// Whether findings keep their signals.
+    pub keeps_signals: bool,
     pub folds: bool,
     /// Whether the channels are those of the references, as far as is known.
     pub same_channels: bool,
@@ -41,7 +45,7 @@ pub(super) struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub fn new(layout: Layout, settings: Settings, scale: Option<u8>) -> Self {
-        let (model, calibration, threshold, traced, folds) = Default::default();
+        let (model, calibration, threshold, traced, keeps_signals, folds) = Default::default();
         Self {
             layout,
             settings,
@@ -50,6 +54,7 @@ impl<'a> Setup<'a> {
             calibration,
             threshold,
             traced,
+            keeps_signals,
             folds,
             same_channels: true,
         }
@@ -163,6 +168,9 @@ impl<'a> Analysis<'a> {
                 none.insert((EventDetector::new(detector, layout.channels)?, coverage))
             }
         };
+        if self.setup.keeps_signals || self.setup.traced.is_some() {
+            found.levels.push(Levels::of(&tile));
+        }
         let scan = Scan::of(conditioned);
         if let Some(scale) = *scale {
             *latest_gains = scan.gains(layout.channels);
@@ -186,8 +194,14 @@ impl<'a> Analysis<'a> {
         }));
         let (describer, gain) = (&self.describer, coverage.gain());
         let events = events.complete();
+        let keeps_signals = self.setup.keeps_signals;
+        let describe = |event| {
+            let finding = describer.finding(event, gain)?;
+            let signal = keeps_signals.then(|| KeptSignal::of(event, finding.wavelength()));
+            Ok(Finding { signal, ..finding })
+        };
         let findings: Vec<Finding> =
-            events.par_iter().map(|it| describer.finding(it, gain)).collect::<Result<_, _>>()?;
+            events.par_iter().map(describe).collect::<Result<_, Error>>()?;
         let splices = Vec::from_iter(findings.iter().map(|it| it.splice));
         let measured =
             self.gauge.as_mut().map(|gauge| gauge.measure(&events, &splices, gain)).transpose()?;
@@ -210,7 +224,9 @@ impl<'a> Analysis<'a> {
             self.long_findings.extend(
                 (along.end - along.start > LONG_FINDING as f64 * describer.step).then_some(along),
             );
-            self.found.proven |= self.setup.is_proven_by(&finding);
+            finding.proves_the_head = self.setup.is_proven_by(&finding)
+                && !self.reference.as_ref().is_some_and(Reference::has_strand_wave);
+            self.found.proven |= finding.proves_the_head;
             if finding.class.as_ref().is_some_and(|class| class.name() == NOT_A_DEFECT) {
                 self.found.dismissed.push(finding);
             } else {

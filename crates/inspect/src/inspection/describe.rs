@@ -57,21 +57,13 @@ impl Describer<'_> {
         let is_cut_off = event.inside.start == 0 || event.inside.end == event.surroundings[0].len();
         let mut finding = Finding {
             lone_pulse: lone_pulse.unwrap_or(0.0),
-            place: event.place.clone(),
             channels: event.detected.channels.clone(),
             amplitude: signal.amplitude,
             snr: event.detected.snr,
             size: sizes.iter().flatten().sum::<f64>() / gain,
             unbounded: self.scale.is_some() && sizes.is_none(),
-            sound_splice: false,
-            is_crowded: false,
-            magnet: 1.0,
             class,
             splice,
-            after_splice: None,
-            measurement: None,
-            area_loss: None,
-            passes: 1,
             is_cut_off,
             features,
             waveform: signal.outline(),
@@ -82,6 +74,7 @@ impl Describer<'_> {
                 .zip(&self.latest_gains)
                 .map(|(size, gain)| size / gain)
                 .collect(),
+            ..Finding::at(event.place.clone())
         };
         if let Some(reference) = reference {
             set_beside(&mut finding, reference, shows_splices(&self.layout));

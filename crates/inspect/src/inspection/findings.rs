@@ -1,9 +1,12 @@
 //! One finding.
 
-use cordscan_leakage::LiftOff;
+use std::fmt;
+
+use cordscan_leakage::{Count, LiftOff};
 use serde::Serialize;
 
-use crate::{BreakScale, Class, Dimensions, Measurement, Place};
+use super::decided::{Act, Decided};
+use crate::{BreakScale, Class, Dimensions, KeptSignal, Measurement, Place, breaks_named};
 
 /// One event.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,6 +44,18 @@ pub struct Finding {
     pub features: Vec<f64>,
     /// Its strongest channel, cleaned: the lowest and the highest value of up to 64 equal parts.
     pub waveform: Vec<[f64; 2]>,
+    /// The signal around it, if [`Inspector::keeping_signals`](crate::Inspector::keeping_signals) asked for it.
+    pub signal: Option<KeptSignal>,
+    /// What a person has decided about it.
+    pub review: Option<Decided>,
+    /// What its asset's register calls it. Defects that have grown together each keep their name.
+    pub names: Vec<Name>,
+    /// For a sound splice, the share of the reference's field that it shows; at most 1.
+    pub magnet: f64,
+    /// Whether it peaks at several places across a belt.
+    pub is_crowded: bool,
+    /// Whether it shows that the head was sensitive, in a run that has no strand wave to show that.
+    pub proves_the_head: bool,
     #[serde(skip)]
     pub(crate) dimensions: Dimensions,
     /// Each channel's part of the size at equal gains, until training has used it.
@@ -49,15 +64,24 @@ pub struct Finding {
     /// For one that reaches across the belt, its [lone pulse](crate::measure::Leakage::lone_pulse).
     #[serde(skip)]
     pub(crate) lone_pulse: f64,
-    /// For a sound splice, the share of the reference's field that it shows; at most 1.
-    #[serde(skip)]
-    pub(crate) magnet: f64,
-    /// Whether it peaks at several places across a belt.
-    #[serde(skip)]
-    pub(crate) is_crowded: bool,
     /// Whether the recording ends within it.
     #[serde(skip)]
     pub(crate) is_cut_off: bool,
+}
+
+/// What a register calls a defect or a splice, such as D7 or S2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Name {
+    /// Whether it is a splice's.
+    pub splice: bool,
+    /// From 1, among those of its kind.
+    pub number: usize,
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", if self.splice { 'S' } else { 'D' }, self.number)
+    }
 }
 
 /// Something that came just short of the threshold.
@@ -72,17 +96,25 @@ pub struct Indication {
 }
 
 impl Finding {
-    /// A stretch of some class that is no single event, and that nothing bounds.
+    /// A stretch of some class that is no single event.
     pub(crate) fn stretch(place: Place, channels: Vec<usize>, class: &str) -> Self {
+        let mut finding = Self::at(place);
+        (finding.channels, finding.class) =
+            (channels, Some(Class { nearest: class.to_owned(), familiar: true }));
+        finding
+    }
+
+    /// One of which only the place is known, so that nothing bounds it.
+    pub fn at(place: Place) -> Self {
         Self {
             place,
-            channels,
+            channels: Vec::new(),
             amplitude: 0.0,
             snr: 0.0,
             size: 0.0,
             unbounded: true,
             sound_splice: false,
-            class: Some(Class { nearest: class.to_owned(), familiar: true }),
+            class: None,
             splice: false,
             after_splice: None,
             measurement: None,
@@ -90,6 +122,10 @@ impl Finding {
             passes: 1,
             features: Vec::new(),
             waveform: Vec::new(),
+            signal: None,
+            review: None,
+            names: Vec::new(),
+            proves_the_head: false,
             dimensions: [0.0; 4],
             channel_sizes: Vec::new(),
             lone_pulse: 0.0,
@@ -106,6 +142,58 @@ impl Finding {
         self.sound_splice = measurement.is_sound_splice(scale);
         self.unbounded =
             self.is_cut_off || !measurement.is_bounded() || self.splice != self.sound_splice;
+    }
+
+    /// Its broken wires or cords, by a person's count or else by the fit's. The upper ends are infinite if nothing
+    /// bounds them.
+    pub fn broken(&self) -> Option<Count> {
+        // The cord ends of a splice that isn't understood are no count of damage.
+        let measured =
+            self.measurement.as_ref().filter(|it| !self.splice || it.splice_ends.is_some());
+        let open = |count: Count| Count { high: f64::INFINITY, most: f64::INFINITY, ..count };
+        let fitted = measured.map(|it| if self.unbounded { open(it.broken) } else { it.broken });
+        let Some((decided, counted)) = self.review.as_ref().and_then(|it| {
+            let named =
+                || breaks_named(&self.class.as_ref()?.nearest).filter(|_| it.margin.is_some());
+            Some((it, f64::from(it.broken.or_else(named)?)))
+        }) else {
+            return fitted;
+        };
+        let most = (counted * decided.margin.unwrap_or(1.0)).floor();
+        let exact = Count { estimate: counted, low: counted, high: most, most };
+        Some(match (decided.margin, fitted) {
+            (Some(_), _) => exact,
+            (None, None) => open(exact),
+            (None, Some(Count { estimate, low, high, most })) => {
+                let [estimate, low, high, most] =
+                    [estimate, low, high, most].map(|it| it.max(counted));
+                Count { estimate, low, high, most }
+            }
+        })
+    }
+
+    /// Whether the signal shows it, and not only a person.
+    pub fn has_signal(&self) -> bool {
+        !self.channels.is_empty()
+    }
+
+    /// Whether it is distributed damage or a loss of area, in a run whose events have kept their signals.
+    pub fn is_stretch(&self) -> bool {
+        self.has_signal() && self.signal.is_none()
+    }
+
+    /// Whether a person has said that it is no defect.
+    pub fn is_rejected(&self) -> bool {
+        self.review.as_ref().is_some_and(|it| it.act == Act::Rejected)
+    }
+
+    /// Whether a person has said no more of it than the model did.
+    pub fn is_only_confirmed(&self) -> bool {
+        let class = self.class.as_ref().map(|class| class.name());
+        let is_bare = |it: &Decided| it.margin.is_none() && it.guess.as_deref() == class;
+        self.review
+            .as_ref()
+            .is_some_and(|it| matches!(it.act, Act::Confirmed | Act::Corrected) && is_bare(it))
     }
 
     /// The logarithms of its length and of one wave's.

@@ -6,7 +6,6 @@ use cordscan_signal::median_of;
 
 use super::findings::Finding;
 use super::result::Inspection;
-use super::splices::SpliceCount;
 use crate::place::{middle, span};
 use crate::{NotAssessed, Reason};
 
@@ -49,8 +48,7 @@ pub(super) fn fold(mut passes: Vec<Inspection>) -> Inspection {
             before.last().is_none_or(|known| known.end < it.place.along.start)
         });
         whole.extend(Inspection { falling, ..later });
-        let mut splices = SpliceCount::default();
-        whole.findings.iter_mut().for_each(|finding| splices.place(finding));
+        whole.place_after_splices();
     }
     whole
 }

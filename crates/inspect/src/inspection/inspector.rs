@@ -4,7 +4,7 @@ use cordscan_signal::detect::Detector;
 
 use super::analysis::{Analysis, Setup};
 use super::result::Inspection;
-use crate::chain::Conditioner;
+use crate::chain::{Conditioner, Traced};
 use crate::{Calibration, Error, Layout, Model, Settings};
 
 /// Inspects a recording block by block. The result doesn't depend on the sizes of the blocks.
@@ -63,7 +63,19 @@ impl<'a> Inspector<'a> {
 
     /// Has it also give out the cleaned signal, as [`Inspection::trace`].
     pub fn with_trace(mut self) -> Self {
-        self.analysis.setup.traced = true;
+        self.analysis.setup.traced = Some(Traced::Denoised);
+        self
+    }
+
+    /// The same, but with its noise.
+    pub(crate) fn with_noisy_trace(mut self) -> Self {
+        self.analysis.setup.traced = Some(Traced::WithNoise);
+        self
+    }
+
+    /// Has each finding keep its [`signal`](crate::Finding::signal).
+    pub fn keeping_signals(mut self) -> Self {
+        self.analysis.setup.keeps_signals = true;
         self
     }
 

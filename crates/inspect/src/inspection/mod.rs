@@ -1,6 +1,7 @@
 //! A recording's findings, and the one way to them.
 
 mod analysis;
+mod decided;
 mod describe;
 mod findings;
 mod fold;
@@ -10,7 +11,8 @@ mod result;
 mod splices;
 mod whole;
 
-pub use self::findings::{AfterSplice, Finding, Indication};
+pub use self::decided::{Act, Decided};
+pub use self::findings::{AfterSplice, Finding, Indication, Name};
 pub use self::inspector::Inspector;
 pub use self::result::{Inspection, Lack};
 pub use self::splices::{Elongation, Splice, names_a_splice};

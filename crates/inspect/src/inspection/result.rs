@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::findings::{Finding, Indication};
-use super::splices::{Splice, register};
-use crate::{AreaTrace, Break, Channel, ClassSize, Judged, NotAssessed, Place, Reason, Trace};
+use super::splices::{Splice, SpliceCount, register};
+use crate::{
+    AreaTrace, Break, Channel, ClassSize, Judged, Levels, NotAssessed, Place, Reason, Trace,
+};
 
 /// What was found in a recording, or in the part of it that has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,6 +21,8 @@ pub struct Inspection {
     pub findings: Vec<Finding>,
     /// The events that the model has learned to take for [`NOT_A_DEFECT`](crate::NOT_A_DEFECT).
     pub dismissed: Vec<Finding>,
+    /// What a person has rejected.
+    pub rejected: Vec<Finding>,
     /// Stretches of damage too dense to tell single defects apart. Each is also not assessed, as rough.
     pub distributed: Vec<Finding>,
     /// Stretches that have lost metallic area.
@@ -49,6 +53,8 @@ pub struct Inspection {
     pub periods: Vec<f64>,
     /// The cleaned signal, if [`Inspector::with_trace`](crate::Inspector::with_trace) asked for it.
     pub trace: Vec<Trace>,
+    /// Those of each stretch, if it gives out a trace or its findings keep their signals.
+    pub levels: Vec<Levels>,
     /// Whether the coordinates fall from row to row.
     pub falling: bool,
 }
@@ -72,6 +78,7 @@ impl Default for Inspection {
             broken_off: None,
             findings: Vec::new(),
             dismissed: Vec::new(),
+            rejected: Vec::new(),
             distributed: Vec::new(),
             losses: Vec::new(),
             area: None,
@@ -87,13 +94,14 @@ impl Default for Inspection {
             spikes: 0,
             periods: Vec::new(),
             trace: Vec::new(),
+            levels: Vec::new(),
             falling: false,
         }
     }
 }
 
 impl Inspection {
-    /// The splices, numbered as the run met them.
+    /// The splices, numbered as the run met them or else as a register names them.
     pub fn splices(&self) -> Vec<Splice> {
         register(&self.findings)
     }
@@ -101,6 +109,23 @@ impl Inspection {
     /// The findings in order, then any stretches of distributed damage, then any losses of area.
     pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().chain(&self.distributed).chain(&self.losses)
+    }
+
+    /// Its findings, what the model dismissed, distributed damage, losses of area, and what a person rejected.
+    pub fn lists(&mut self) -> [&mut Vec<Finding>; 5] {
+        [
+            &mut self.findings,
+            &mut self.dismissed,
+            &mut self.distributed,
+            &mut self.losses,
+            &mut self.rejected,
+        ]
+    }
+
+    /// Places the findings after the splices before them, once the list has changed.
+    pub(crate) fn place_after_splices(&mut self) {
+        let mut splices = SpliceCount::default();
+        self.findings.iter_mut().for_each(|finding| splices.place(finding));
     }
 
     /// For a part of a recording that starts at some row.
@@ -126,6 +151,7 @@ impl Inspection {
         self.indications.extend(later.indications);
         self.coverage.extend(later.coverage);
         self.trace.extend(later.trace);
+        self.levels.extend(later.levels);
         self.lift_off_m = later.lift_off_m.or(self.lift_off_m);
         self.proven |= later.proven;
         self.falling |= later.falling;

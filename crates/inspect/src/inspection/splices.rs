@@ -40,7 +40,7 @@ pub struct Elongation {
 /// The splices among some findings, numbered in their order.
 pub(super) fn register(findings: &[Finding]) -> Vec<Splice> {
     let splice = |(finding, number): (&Finding, usize)| Splice {
-        number,
+        number: finding.names.first().map_or(number, |name| name.number),
         position_m: Some(middle(&finding.place.along)),
         base_m: None,
         length_m: span(&finding.place.along),
@@ -77,7 +77,8 @@ impl SpliceCount {
         let at = middle(&finding.place.along);
         if finding.splice {
             finding.after_splice = None;
-            self.0 = Some((self.0.map_or(1, |(number, _)| number + 1), at));
+            let next = self.0.map_or(1, |(number, _)| number + 1);
+            self.0 = Some((finding.names.first().map_or(next, |name| name.number), at));
         } else {
             finding.after_splice =
                 self.0.map(|(splice, from)| AfterSplice { splice, metres: (at - from).abs() });

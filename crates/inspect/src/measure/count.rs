@@ -23,7 +23,7 @@ const SAME_ENDS: f64 = 1.4;
 const LACKING_ENDS: f64 = 0.1;
 
 /// What a calibration measures of a finding.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Measurement {
     /// All of its broken wires or cords, in whole numbers. A splice's own cord ends aren't among them.
     pub broken: Count,
@@ -62,7 +62,7 @@ pub struct Broken {
 }
 
 /// What the signal around an event shows of the head's sensitivity, against the calibration's.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Sensitivity {
     /// The strand wave's period, and its change.
     pub wave: Option<(f64, f64)>,

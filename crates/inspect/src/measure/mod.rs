@@ -7,6 +7,7 @@ mod excerpt;
 mod features;
 mod gains;
 mod gauge;
+mod kept;
 mod leakage;
 mod signal;
 
@@ -20,6 +21,8 @@ pub(crate) use self::excerpt::{Excerpt, OWN_REACH};
 pub use self::features::{FeatureSet, describe_window};
 pub(crate) use self::gains::{is_uneven, pattern};
 pub(crate) use self::gauge::Gauge;
+pub use self::kept::KeptSignal;
+pub(crate) use self::kept::unit_for;
 pub(crate) use self::leakage::{Leakage, UsualNoise, peaks_across};
 pub use self::signal::Dimensions;
 pub(crate) use self::signal::EventSignal;

@@ -4,18 +4,15 @@
 //! that training saw. So the largest class means "at least", and a wrong class passes nothing. With a
 //! calibration, both go by its fitted breaks.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
 use cordscan_signal::median_of;
-use serde::Serialize;
 
+use super::quantity::{Amount, Quantity};
 use super::verdict::Cause;
 use crate::coverage::SURE_TO_SHOW;
 use crate::place::span;
 use crate::scale::ONE_BREAK;
 use crate::{
-    Broken, ClassSize, Finding, Indication, Inspection, Measurement, NOT_A_DEFECT, Place, Splice,
+    Broken, ClassSize, Finding, Indication, Inspection, Measurement, NOT_A_DEFECT, Splice,
 };
 
 /// Defects may read this many times smaller than the smallest in training: neighbours cancel in part, and
@@ -31,55 +28,7 @@ const AS_ONE: f64 = 2.0;
 /// A break may lie this far from where it was fitted.
 const PLACE_ERROR_M: f64 = 0.005;
 
-/// What a rule limits.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub enum Quantity {
-    /// The findings of one class, or all.
-    Findings(Option<String>),
-    /// Each finding's weight by its class, such as its estimated broken wires, or their share of all.
-    Weighted(BTreeMap<String, f64>),
-    /// The broken wires or cords that a calibration counts, over this number: 1, or all of them.
-    Broken(f64),
-    /// The greatest share of the metallic area that is lost, in a rope of so many wires.
-    AreaLoss(Option<u32>),
-    /// The metres by which splices are longer than in the base run.
-    Elongation,
-    /// The same, as a share of each splice's length.
-    RelativeElongation,
-}
-
-/// What one place adds.
-pub(super) struct Amount {
-    pub place: Range<f64>,
-    pub estimate: f64,
-    /// Or why there is no such bound.
-    pub most: Result<f64, Cause>,
-}
-
-impl Amount {
-    /// Where nothing was counted.
-    fn at_most(place: &Place, most: Result<f64, Cause>) -> Self {
-        Self { place: place.along.clone(), estimate: 0.0, most }
-    }
-}
-
 impl Quantity {
-    pub(super) fn is_of_splices(&self) -> bool {
-        matches!(self, Self::Elongation | Self::RelativeElongation)
-    }
-
-    /// What one defect of a class adds; `None` if that isn't known.
-    fn weight(&self, class: Option<&str>) -> Option<f64> {
-        match self {
-            Self::Findings(None) => Some(1.0),
-            Self::Findings(_) if class == Some(ONE_BREAK) => Some(1.0),
-            Self::Broken(all) => (class? == ONE_BREAK).then(|| all.recip()),
-            Self::Findings(Some(wanted)) => Some(f64::from(class? == wanted)),
-            Self::Weighted(weights) => weights.get(class?).copied(),
-            Self::AreaLoss(_) | Self::Elongation | Self::RelativeElongation => Some(0.0),
-        }
-    }
-
     pub(super) fn of_splices(&self, splices: &[Splice]) -> Vec<Amount> {
         let amount = |splice: &Splice| {
             let at = splice.position_m.or(splice.base_m).unwrap_or_default();
@@ -125,17 +74,19 @@ impl Quantity {
             Amount { place: finding.place.along.clone(), estimate: estimate.unwrap_or(0.0), most }
         };
         let findings = run.findings.iter().chain(&run.dismissed).flat_map(|it| {
-            match (self, &it.measurement) {
+            let by_signal = match (self, &it.measurement) {
                 (Self::Broken(all), Some(measured)) => of_breaks(it, measured, *all),
                 (Self::Broken(_), None) => Vec::new(),
                 _ => vec![of_finding(it)],
-            }
+            };
+            self.as_decided(it, by_signal, &classes)
         });
         let findings = Vec::from_iter(findings);
         // A faint defect on a splice's step reads as one more cord end. Where usual ones do, `most` allows for it.
         let hides = |(class, _): &&(&ClassSize, f64)| class.hides_in_a_splice == [true, false];
         let hidden = counted.iter().filter(hides).map(|(_, weight)| *weight).reduce(f64::max);
-        let splices = run.findings.iter().filter(|it| it.sound_splice);
+        let is_counted = |it: &Finding| it.review.as_ref().is_some_and(|it| it.margin.is_some());
+        let splices = run.findings.iter().filter(|it| it.sound_splice && !is_counted(it));
         let in_splices = splices
             .filter_map(|it| Some(Amount::at_most(&it.place, Ok(hidden? + beside(it, &findings)))));
         let unseen = unseen(run, &counted, in_splices.collect(), window_m);

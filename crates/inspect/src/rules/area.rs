@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::amounts::{Amount, bounded};
+use super::amounts::bounded;
+use super::quantity::Amount;
 use super::verdict::Cause;
 use crate::place::middle;
 use crate::{AreaTrace, Finding, Inspection};
@@ -25,7 +26,24 @@ pub(super) fn amounts(run: &Inspection, wires: Option<u32>, covered: &Range<f64>
         estimate: 0.0,
         most: Err(cause),
     };
-    let Some(area) = &run.area else { return vec![unknown(covered, Cause::NoArea)] };
+    let decided = |finding: &Finding| {
+        let decided = finding.review.as_ref()?;
+        let estimate = decided.area_loss? / 100.0;
+        let most = Ok(estimate * decided.margin.unwrap_or(1.0));
+        Some(Amount { place: finding.place.along.clone(), estimate, most })
+    };
+    let decided = run.all_findings().filter_map(decided);
+    let Some(area) = &run.area else {
+        return decided.chain([unknown(covered, Cause::NoArea)]).collect();
+    };
+    // A person's word stands in place of the reading where they have rejected a loss, or measured it.
+    let is_measured =
+        |it: &&Finding| it.review.as_ref().is_some_and(|it| it.area_loss.and(it.margin).is_some());
+    let rejected = run.rejected.iter().filter(|it| it.area_loss.is_some());
+    let overruled = Vec::from_iter(run.losses.iter().filter(is_measured).chain(rejected));
+    let is_read = |cell: &usize| {
+        !overruled.iter().any(|it| it.place.along.contains(&area.positions_m[*cell]))
+    };
     let of_cell = |cell| {
         let estimate = area.steady_loss(cell).max(0.0) / 100.0;
         Amount { place: area.metres(cell), estimate, most: Ok(most(area, cell)) }
@@ -38,8 +56,14 @@ pub(super) fn amounts(run: &Inspection, wires: Option<u32>, covered: &Range<f64>
             .partition_point(|&at| at < middle(along))
             .min(area.losses.len().checked_sub(1)?);
         let broken = finding.measurement.as_ref().map(|it| it.broken.most).ok_or(Cause::Unbounded);
-        let share =
-            bounded(finding).and(broken).map(|it| it / f64::from(wires.unwrap_or(FEWEST_WIRES)));
+        let broken =
+            match finding.review.as_ref().and_then(|it| Some((f64::from(it.broken?), it.margin))) {
+                Some((counted, Some(margin))) => Ok(counted * margin),
+                least => {
+                    bounded(finding).and(broken).map(|it| it.max(least.map_or(0.0, |it| it.0)))
+                }
+            };
+        let share = broken.map(|it| it / f64::from(wires.unwrap_or(FEWEST_WIRES)));
         Some(Amount {
             place: along.clone(),
             estimate: 0.0,
@@ -53,7 +77,13 @@ pub(super) fn amounts(run: &Inspection, wires: Option<u32>, covered: &Range<f64>
     let unknown = (whole_run.into_iter().flatten().map(|cause| unknown(covered, cause)))
         .chain(area.gaps.iter().map(|gap| unknown(gap, Cause::NoArea)));
     let findings = run.findings.iter().filter(|_| area.is_calibrated).filter_map(of_finding);
-    (0..area.losses.len()).map(of_cell).chain(findings).chain(unknown).collect()
+    (0..area.losses.len())
+        .filter(is_read)
+        .map(of_cell)
+        .chain(decided)
+        .chain(findings)
+        .chain(unknown)
+        .collect()
 }
 
 fn most(area: &AreaTrace, cell: usize) -> f64 {

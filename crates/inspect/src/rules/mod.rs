@@ -2,6 +2,8 @@
 
 mod amounts;
 mod area;
+mod decided;
+mod quantity;
 mod verdict;
 mod windows;
 
@@ -10,7 +12,7 @@ use std::ops::Range;
 use cordscan_core::OutOfRange;
 use serde::Serialize;
 
-pub use self::amounts::Quantity;
+pub use self::quantity::Quantity;
 pub use self::verdict::{Cause, Review, Standing, Verdict};
 use self::windows::{ROUNDING, Worst, touched, worst_window};
 use crate::place::{middle, span};

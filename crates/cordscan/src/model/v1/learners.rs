@@ -6,7 +6,7 @@ use cordscan_inspect::{Discriminants, EventClassifier};
 use cordscan_multiclass::{self as multiclass, svm};
 use serde::{Deserialize, Serialize};
 
-use crate::model::mirror::{each, mirror};
+use crate::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::model) enum Classifier {

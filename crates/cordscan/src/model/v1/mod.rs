@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::learners::Classifier;
 use super::kind::{Model, ModelKind};
-use super::mirror::{each, mirror};
+use crate::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct File {

@@ -5,7 +5,7 @@
 macro_rules! mirror {
     (struct $name:ident = $live:ty { $($field:ident: $type:ty),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub(in crate::model) struct $name { $($field: $type),* }
+        pub(crate) struct $name { $($field: $type),* }
         const _: () = {
             type Live = $live;
             mirror!(@struct Live => $name { $($field)* });
@@ -16,7 +16,7 @@ macro_rules! mirror {
         $($variant:ident $(($($item:ident: $item_type:ty),*))? $({ $($field:ident: $type:ty),* })?),* $(,)?
     }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub(in crate::model) enum $name { $($variant $(($($item_type),*))? $({ $($field: $type),* })?),* }
+        pub(crate) enum $name { $($variant $(($($item_type),*))? $({ $($field: $type),* })?),* }
         const _: () = {
             type Live = $live;
             mirror!(@enum Live => $name { $($variant $(($($item)*))? $({ $($field)* })?),* });
@@ -42,9 +42,9 @@ macro_rules! mirror {
     };
 }
 
-pub(super) use mirror;
+pub(crate) use mirror;
 
 /// Converts each item.
-pub(super) fn each<A: Into<B>, B>(items: impl IntoIterator<Item = A>) -> Vec<B> {
+pub(crate) fn each<A: Into<B>, B>(items: impl IntoIterator<Item = A>) -> Vec<B> {
     items.into_iter().map(Into::into).collect()
 }
