@@ -21,7 +21,7 @@
     const progress = `${own} of ${review.findings.length} reviewed${carried ? `, and ${carried} carried over` : ""}`;
     element("#reviewed").textContent = progress;
     element("#signed-review").textContent = progress + (isOutdated ? ". The limits have not been judged with this review." : "");
-    plots.mark(review.findings.filter(review.counts).map((it) => ({ ...it, label: review.classOf(it) })), state.chosen);
+    plots.mark(review.findings.filter(review.counts).map((it) => ({ ...it, label: list.titleOf(it) })), state.chosen);
     form.hidden = !state.chosen;
     if (state.chosen) fill(state.chosen);
   }

@@ -31,6 +31,9 @@ const list = (() => {
     return svg;
   }
 
+  /** Without a class, a splice is still known by its shape. @param {Finding} finding */
+  const titleOf = (finding) => review.classOf(finding) || (finding.splice ? "splice" : "");
+
   /** @param {(string | false | null)[]} lines */
   const under = (...lines) => lines.filter((it) => typeof it === "string" && it !== "").map((text) => make("i", String(text)));
 
@@ -54,7 +57,7 @@ const list = (() => {
     [
       "Class",
       (f) => [
-        review.classOf(f),
+        titleOf(f),
         ...under(review.classOf(f) === DATA.special.unknown && `nearest: ${f.nearest_class}`, sizeText(f)),
         ...under(f.guess !== "" && f.guess !== review.classOf(f) && `model: ${f.guess}`),
       ],
@@ -77,13 +80,13 @@ const list = (() => {
 
   /** @param {Finding} finding */
   function rowOf(finding) {
-    const drawn = state.rows.get(finding) ?? { row: make("tr"), shows: "" };
+    const drawn = state.rows.get(finding) ?? { row: Object.assign(make("tr"), { tabIndex: -1 }), shows: "" };
     const [row, shows] = [drawn.row, JSON.stringify([finding.decision, finding.along, finding.asset])];
     if (drawn.shows !== shows) {
       row.replaceChildren(...COLUMNS.map(([, cell]) => make("td", ...cell(finding))));
       row.classList.toggle("aside", !review.counts(finding));
-      row.style.setProperty("--mark", colourOf(review.classOf(finding)));
-      Object.assign(row, { tabIndex: -1, onclick: () => state.onChoose(finding) });
+      row.style.setProperty("--mark", colourOf(titleOf(finding)));
+      row.onclick = () => state.onChoose(finding);
       state.rows.set(finding, { row, shows });
     }
     return row;
@@ -100,7 +103,7 @@ const list = (() => {
     if (rows.length !== body.children.length || rows.some((row, at) => row !== body.children[at])) body.replaceChildren(...rows);
     rows.forEach((row, at) => {
       const isChosen = state.order[at] === chosen;
-      if (isChosen !== (row.tabIndex === 0)) Object.assign(row, { tabIndex: isChosen ? 0 : -1, ariaCurrent: isChosen ? "true" : null });
+      if (isChosen !== (row.ariaCurrent === "true")) Object.assign(row, { tabIndex: isChosen ? 0 : -1, ariaCurrent: isChosen ? "true" : null });
     });
     element("#more").hidden = state.shown >= state.order.length;
     element("#findings").hidden = rows.length === 0;
@@ -111,7 +114,7 @@ const list = (() => {
     const counted = review.findings.filter(review.counts);
     /** @type {Map<string, number>} */
     const classes = new Map();
-    for (const name of counted.map(review.classOf)) classes.set(name, (classes.get(name) ?? 0) + 1);
+    for (const name of counted.map(titleOf)) classes.set(name, (classes.get(name) ?? 0) + 1);
     /** @param {number} count @param {string} text @param {string} colour */
     const card = (count, text, colour) => {
       const item = make("li", make("b", String(count)), text);
@@ -169,5 +172,5 @@ const list = (() => {
     const cells = [placeText(it), channelsText(it.channels), it.reason.replace("_", " "), it.advice];
     element("#unassessed tbody").append(make("tr", ...cells.map((text) => make("td", text))));
   }
-  return { state, rowOf, draw, start };
+  return { state, titleOf, rowOf, draw, start };
 })();

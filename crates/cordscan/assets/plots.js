@@ -47,7 +47,7 @@ const plots = (() => {
     const pixelOf = (/** @type {number} */ at) => ((at - along[0]) * width) / (along[1] - along[0]);
     if (hasAxis) {
       pen.fillText(DATA.unit, -30, height + 13);
-      const rough = ((along[1] - along[0]) / width) * 80;
+      const rough = ((along[1] - along[0]) / width) * Math.min(width / 6, 80);
       const decade = 10 ** Math.floor(Math.log10(rough));
       const step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
       pen.textAlign = "center";

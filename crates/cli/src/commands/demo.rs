@@ -117,7 +117,14 @@ pub fn run(asset: Asset, folder: &Path, replace: Replace) -> Result<()> {
         replace,
         read: by(profile),
     })?;
+    let [run, by_profile, by_rules, page] =
+        [&in_service, &calibrated, &limits, &measured].map(|path| path.to_string_lossy());
+    let typed =
+        ["inspect", &run, "--profile", &by_profile, "--rules", &by_rules, "--report", &page]
+            .map(String::from)
+            .to_vec();
     inspect::run(&Inspect {
+        typed,
         recordings: vec![in_service],
         judge: Judge { rules: Some(limits), ..Judge::default() },
         report: Some(measured.clone()),

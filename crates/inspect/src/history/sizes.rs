@@ -14,11 +14,13 @@ use crate::{Finding, KeptSignal, Levels, Name, Status};
 const MOST_CELLS: f64 = 4096.0;
 
 /// The energy of a defect's signal.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Size {
     /// That of each channel that was kept, times the length that it lies on.
     energies: BTreeMap<usize, f64>,
     snr: f64,
+    /// All that it is the size of. A patch of damage comes in other parts in each run, so names may share one.
+    names: BTreeSet<Name>,
 }
 
 /// The sizes that later ones are set against, and what shows their gain.
@@ -42,7 +44,7 @@ fn cell(kept: &KeptSignal, length: f64) -> f64 {
 impl Size {
     /// `None` unless all parts have a signal, and were assessed.
     pub fn of(parts: &[&Finding], run: &Run) -> Option<Self> {
-        let mut size = Self { energies: BTreeMap::new(), snr: 0.0 };
+        let mut size = Self::default();
         for part in parts {
             let (kept, along, mut assessed) =
                 (part.signal.as_ref()?, &part.place.along, part.channels.clone());
@@ -58,6 +60,7 @@ impl Size {
                 *size.energies.entry(channel).or_default() += energy * cell;
             }
             size.snr = size.snr.max(part.snr);
+            size.names.extend(&part.names);
         }
         Some(size)
     }
@@ -83,8 +86,13 @@ impl Size {
 
 impl Baseline {
     pub fn growths(&self, later: &Self) -> Growths {
-        let pair = |(name, size): (&Name, &Size)| Some((*name, self.sizes.get(name)?.beside(size)));
-        let pairs = Vec::from_iter(later.sizes.iter().filter_map(pair));
+        let pair = |name: &Name| {
+            let patch = self.patch(*name, later);
+            (*name, self.total(&patch).beside(&later.total(&patch)))
+        };
+        let pairs = Vec::from_iter(
+            later.sizes.keys().filter(|name| self.sizes.contains_key(name)).map(pair),
+        );
         let splices = Vec::from_iter(pairs.iter().filter(|it| it.0.splice).map(|it| &it.1));
         let gains = GainCalibration::new(
             &Vec::from_iter(pairs.iter().map(|it| &it.1)),
@@ -98,16 +106,51 @@ impl Baseline {
         Growths { by_name: pairs.iter().map(judged).collect(), gains }
     }
 
+    /// The names that share a finding with one, in either run, and so on.
+    fn patch(&self, name: Name, later: &Self) -> BTreeSet<Name> {
+        let (mut patch, mut next) = (BTreeSet::new(), vec![name]);
+        while let Some(name) = next.pop() {
+            if patch.insert(name) {
+                next.extend(
+                    [self, later]
+                        .iter()
+                        .filter_map(|it| it.sizes.get(&name))
+                        .flat_map(|it| &it.names),
+                );
+            }
+        }
+        patch
+    }
+
+    /// Each size among some names counts once.
+    fn total(&self, names: &BTreeSet<Name>) -> Size {
+        let mut total = Size::default();
+        for (name, size) in names.iter().filter_map(|name| self.sizes.get_key_value(name)) {
+            if !total.names.contains(name) {
+                size.energies
+                    .iter()
+                    .for_each(|(&at, energy)| *total.energies.entry(at).or_default() += energy);
+                total.snr = total.snr.max(size.snr);
+                total.names.extend(&size.names);
+            }
+        }
+        total
+    }
+
     /// Takes in what a later run shows for the first time, at its own gain.
     pub fn extend(&mut self, later: &Self, gains: &GainCalibration) {
-        for (name, Size { energies, snr }) in &later.sizes {
+        for (name, Size { energies, snr, names }) in &later.sizes {
             let energies = || {
                 energies
                     .iter()
                     .map(|(&at, energy)| (at, energy / gains.gains[at].powi(2)))
                     .collect()
             };
-            self.sizes.entry(*name).or_insert_with(|| Size { energies: energies(), snr: *snr });
+            self.sizes.entry(*name).or_insert_with(|| Size {
+                energies: energies(),
+                snr: *snr,
+                names: names.clone(),
+            });
         }
     }
 }

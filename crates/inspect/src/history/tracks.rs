@@ -178,7 +178,9 @@ fn trend(seen: &[Seen], entries: &[Entry]) -> Trend {
     let (a, b) = (first.strongest(), last.strongest());
     let has_new_part = || {
         let both = signals([a, b], entries[first.run].sign_to(&entries[last.run]));
-        first.parts.len() == 1 && both.is_some_and(|it| it.1.has_new_part(last.gain / first.gain))
+        first.parts.len() == 1
+            && a.names == b.names
+            && both.is_some_and(|it| it.1.has_new_part(last.gain / first.gain))
     };
     let least_counted = seen.iter().filter_map(|it| Some(it.broken()?[2])).next();
     let has_more = least_counted.zip(last.broken()).is_some_and(|(most, [least, ..])| least > most);

@@ -3,7 +3,7 @@
 use super::quantity::{Amount, Quantity};
 use super::verdict::Cause;
 use crate::scale::ONE_BREAK;
-use crate::{ClassSize, Decided, Finding, breaks_named};
+use crate::{Act, ClassSize, Decided, Finding, breaks_named};
 
 impl Quantity {
     /// `by_signal` is what it would add otherwise, and `classes` are the reference's.
@@ -24,7 +24,9 @@ impl Quantity {
             }
             (Some(value), Some(margin)) => return vec![amount(value, Ok(margin * value))],
             (Some(value), None) => {
-                let least = value.max(self.weight(decided.guess.as_deref()).unwrap_or(0.0));
+                // What has changed since may be what the model now takes it for.
+                let guess = decided.guess.as_deref().filter(|_| decided.act == Act::Outdated);
+                let least = value.max(self.weight(guess).unwrap_or(0.0));
                 let more = (least - counted).max(0.0);
                 let is_bounded = is_measured || !by_signal.is_empty();
                 by_signal
