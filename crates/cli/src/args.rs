@@ -204,6 +204,9 @@ pub struct Compare {
     /// BASE's labels file
     #[arg(long, value_name = "LABELS")]
     pub base_review: Option<PathBuf>,
+    /// A register that has both runs, for their names and their reviews. It isn't changed
+    #[arg(long, value_name = "FILE")]
+    pub register: Option<PathBuf>,
     /// Where NEW's position 0 lies in BASE, such as -12.5m, if the findings don't show it
     #[arg(long, allow_hyphen_values = true)]
     pub offset: Option<String>,

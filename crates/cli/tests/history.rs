@@ -160,6 +160,12 @@ fn a_review_is_kept_with_its_run_and_decides_the_later_ones() {
             (&found[3]["name"], &"a clamp".into())
         );
     }
+    let compared = folder.json("compare m1.csv m2.csv --register r.sqlite");
+    assert_eq!(compared["new"]["rejected"][0]["name"], found[3]["name"]);
+    let names = Vec::from_iter(
+        compared["changes"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()),
+    );
+    assert!(names.contains(&"D1") && !names.contains(&"D4"), "{names:?}");
     assert!(bytes(&folder, "r.sqlite") == before);
     assert_eq!(
         folder.json("history r.sqlite")["rejected"][0]["seen"][1]["review"]["carried_from"],

@@ -4,7 +4,7 @@
 "use strict";
 
 const list = (() => {
-  const PAGE = 200;
+  const PAGE = 100;
   const body = element("#findings tbody");
   const several = DATA.assets.length > 1;
 
@@ -52,7 +52,7 @@ const list = (() => {
       (f) => f.along[0],
     ],
     ["Channels", (f) => [channelsText(f.channels)], (f) => DATA.channels.indexOf(f.channels[0])],
-    ["Amplitude", (f) => (f.snr ? [String(Number(f.amplitude.toPrecision(3))), ...under(`SNR ${f.snr.toFixed(0)}`)] : []), (f) => f.amplitude],
+    ["Amplitude", (f) => (f.amplitude ? [String(Number(f.amplitude.toPrecision(3))), ...under(`SNR ${f.snr.toFixed(0)}`)] : []), (f) => f.amplitude],
     ["Waveform", (f) => [waveform(f)], null],
     [
       "Class",

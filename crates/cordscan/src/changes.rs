@@ -3,7 +3,7 @@
 use cordscan_inspect::{Change, Comparison, Finding, Inspection, Remark, Sighting, Status, Unit};
 use serde::Serialize;
 
-use crate::records::{Location, names, rounded, to_decimals};
+use crate::records::{Location, name_in_register, names, rounded, to_decimals};
 use crate::table::{Table, fixed, percent_more, some_channels, words};
 
 /// What became of one place that either run has a finding at.
@@ -15,6 +15,8 @@ pub struct ChangeRecord {
     pub remark: Option<Remark>,
     /// Its new size over its old.
     pub growth: Option<f64>,
+    /// What the asset's register calls it.
+    pub name: Option<String>,
     /// That of its strongest finding.
     pub class: Option<String>,
     /// The channels that show that one most.
@@ -60,6 +62,7 @@ impl ChangeRecord {
             status: change.status,
             remark: change.remark,
             growth: change.growth.map(|growth| rounded(growth, 3)),
+            name: new.or(base).and_then(name_in_register),
             class: new.or(base).and_then(|it| Some(it.class.as_ref()?.name().to_owned())),
             channels: names(new.or(base).map_or(&[], |it| &it.channels), &comparison.new.channels),
             base_at: centre(&change.base),
@@ -79,6 +82,7 @@ impl ChangeRecord {
             vec![
                 number.to_string(),
                 words(change.status.name()),
+                change.name.clone().unwrap_or_default(),
                 fixed(change.base_at, 2),
                 fixed(change.new_at, 2),
                 change.location.cell(),
@@ -89,8 +93,9 @@ impl ChangeRecord {
             ]
         };
         let [base, new] = ["base", "new"].map(|run| format!("{run} ({unit})"));
-        let head =
-            ["no.", "status", &base, &new, "location", "size", "remark", "class", "channels"];
+        let head = [
+            "no.", "status", "name", &base, &new, "location", "size", "remark", "class", "channels",
+        ];
         Table::new("Changes", &head, changes.iter().zip(1..).map(row))
     }
 }

@@ -28,6 +28,9 @@ pub struct Compare<'a> {
     pub review: Option<&'a Review>,
     /// The same for the base run's.
     pub base_review: Option<&'a Review>,
+    /// One that has both runs. It gives their names and their reviews, and isn't changed.
+    #[cfg(feature = "register")]
+    pub register: Option<&'a crate::Register>,
 }
 
 /// Two compared runs. It serialises as `cordscan compare --json` prints it.
@@ -48,6 +51,13 @@ pub struct Compared {
 }
 
 impl Compare<'_> {
+    fn has_register(&self) -> bool {
+        #[cfg(feature = "register")]
+        return self.register.is_some();
+        #[cfg(not(feature = "register"))]
+        false
+    }
+
     /// Reads each run once. Past 32 MB, its signal waits in a temporary file, at two bytes a sample.
     pub fn run(&self, mut base: Recording, mut new: Recording) -> Result<Compared> {
         let judge = self.judge.prepare(&mut base)?;
@@ -66,6 +76,11 @@ impl Compare<'_> {
             let lma = (recording.show_areas(false) > 0).then_some(layout.channels);
             let sensors = Sensors { lf: (0..layout.channels).collect(), lma };
             let mut run = (settings.inspector(layout, judge.model, limits.calibration()))
+                .map(
+                    |inspector| {
+                        if self.has_register() { inspector.keeping_signals() } else { inspector }
+                    },
+                )
                 .and_then(|inspector| {
                     Spooled::read(
                         inspector,
@@ -77,7 +92,17 @@ impl Compare<'_> {
                 .map_err(|error| recording.blame(error))?;
             let notes = review
                 .map(|it| it.apply(&mut run.inspection, limits.name(), &judge.basis, layout.axis));
-            Ok::<_, Error>((run, notes.transpose()?.unwrap_or_default()))
+            let notes = notes.transpose()?.unwrap_or_default();
+            #[cfg(feature = "register")]
+            if let Some(register) = self.register {
+                register.recall(
+                    recording.origin(),
+                    limits.name(),
+                    &mut run.inspection,
+                    review.is_some(),
+                )?;
+            }
+            Ok::<_, Error>((run, notes))
         };
         let (first, second) =
             rayon::join(|| read(&mut base, self.base_review), || read(&mut new, self.review));

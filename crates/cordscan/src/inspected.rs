@@ -25,6 +25,7 @@ pub struct Inspected {
     /// What a reviewer should know, such as a decision that covers no finding.
     pub notes: Vec<String>,
     pub(crate) basis: Basis,
+    #[cfg_attr(not(feature = "register"), allow(dead_code, reason = "only a register reads it"))]
     pub(crate) standards: Vec<Standard>,
     pub(crate) review: Option<Review>,
     /// Once it is in a register: the asset's name there, the register's, and its date.

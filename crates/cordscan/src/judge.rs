@@ -61,6 +61,7 @@ pub(crate) struct Limits<'a> {
 pub(crate) struct Standard {
     pub name: Option<String>,
     pub rules: Vec<Named>,
+    #[cfg_attr(not(feature = "register"), allow(dead_code, reason = "only a register reads it"))]
     pub known: Known,
     pub looped: bool,
     pub loop_m: Option<f64>,

@@ -50,10 +50,20 @@ pub(crate) fn number(value: impl Into<Option<f64>>) -> String {
     value.into().and_then(serde_json::Number::from_f64).map(|it| it.to_string()).unwrap_or_default()
 }
 
-/// A few channels' names, or the first of many.
+/// All of some channels' names, with those that count on as their first and last.
 pub(crate) fn some_channels(names: &[String]) -> String {
-    match names {
-        [first, more @ ..] if more.len() > 2 => format!("{first} and {} more", more.len()),
-        few => few.join(" "),
-    }
+    let numbered = |name: &'_ String| {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some((stem.to_owned(), name[stem.len()..].parse::<u64>().ok()?))
+    };
+    let follows = |a: &String, b: &String| {
+        numbered(a)
+            .zip(numbered(b))
+            .is_some_and(|(a, b)| a.0 == b.0 && b.1.checked_sub(a.1) == Some(1))
+    };
+    let row = |row: &[String]| match row {
+        [first, _, .., last] => format!("{first} to {last}"),
+        few => few.join(", "),
+    };
+    Vec::from_iter(names.chunk_by(follows).map(row)).join(", ")
 }

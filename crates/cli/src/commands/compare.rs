@@ -1,7 +1,7 @@
 //! `cordscan compare`.
 
 use anyhow::{Result, ensure};
-use cordscan::{Compare, Outputs, Report};
+use cordscan::{Compare, Outputs, Register, Report};
 
 use super::batch;
 use crate::exit::Exit;
@@ -10,13 +10,19 @@ use crate::{args, settings};
 
 pub fn run(args: &args::Compare) -> Result<Exit> {
     let paths = [&args.base, &args.new];
-    let inputs =
-        args.judge.files(&args.read).chain(paths).chain(&args.review).chain(&args.base_review);
+    let inputs = args
+        .judge
+        .files(&args.read)
+        .chain(paths)
+        .chain(&args.review)
+        .chain(&args.base_review)
+        .chain(&args.register);
     let mut outputs = Outputs::new(inputs, args.replace.force);
     let report = args.report.as_ref().map(|path| outputs.claim(path, Report::KIND)).transpose()?;
     let judging = args.judge.open(&args.read)?;
     ensure!(paths != ["-"; 2], "only one run can come from standard input");
     let (review, base_review) = (judging.review(&args.review)?, judging.review(&args.base_review)?);
+    let register = args.register.as_ref().map(Register::new).transpose()?;
     let (mut base, mut new) =
         (batch::open(&args.base, &judging.reading)?, batch::open(&args.new, &judging.reading)?);
 
@@ -27,6 +33,7 @@ pub fn run(args: &args::Compare) -> Result<Exit> {
         offset,
         review: review.as_ref(),
         base_review: base_review.as_ref(),
+        register: register.as_ref(),
     }
     .run(base, new)?;
     drop(progress);

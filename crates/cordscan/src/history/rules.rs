@@ -67,9 +67,13 @@ impl RuleTrend {
                 .rev()
                 .take_while(|it| it.rules[rule].status == Standing::Reached)
                 .last();
-            let days = days.filter(|_| reached.is_none());
+            // What needs review may have reached the limit already.
+            let today = days_between(first.day, last.day);
+            let days = days.filter(|_| reached.is_none()).map(|[earliest, latest_day]| {
+                [if latest.status == Standing::Below { earliest } else { today }, latest_day]
+            });
             let date = |days: f64| {
-                let is_near = days - days_between(first.day, last.day) < FARTHEST;
+                let is_near = days - today < FARTHEST;
                 Some(
                     first
                         .day

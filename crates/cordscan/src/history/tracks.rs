@@ -95,7 +95,7 @@ impl SeenRecord {
         let longer = self
             .change_m
             .zip(self.uncertainty_m)
-            .map(|(by, error)| format!("{:+.1} ± {:.1} mm long", 1e3 * by, 1e3 * error));
+            .map(|(by, error)| format!("{:+.1} ± {:.1} mm in length", 1e3 * by, 1e3 * error));
         Vec::from_iter([count, loss, longer].into_iter().flatten()).join("; ")
     }
 }

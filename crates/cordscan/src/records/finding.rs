@@ -110,8 +110,6 @@ impl FindingRecord {
         let count = |of: fn(Count) -> f64| {
             finding.broken().map(of).filter(|it| it.is_finite()).map(|it| it as u32)
         };
-        let names_in_register =
-            Vec::from_iter(finding.names.iter().map(ToString::to_string)).join(" ");
         let of_break = |it: &Broken| BreakRecord {
             position_m: to_decimals(it.at_m, 4),
             broken: it.count.estimate as u32,
@@ -138,7 +136,7 @@ impl FindingRecord {
                 .filter(|it| it.broken > 0)
                 .collect(),
             location: Location::new(finding.after_splice),
-            name: Some(names_in_register).filter(|it| !it.is_empty()),
+            name: name_in_register(finding),
             review: finding.review.as_ref().map(DecisionRecord::new),
         }
     }
@@ -215,4 +213,9 @@ pub(crate) fn count_in_words(count: u32, low: Option<u32>, high: Option<u32>) ->
         (low, Some(high)) => format!("{count} ({low}–{high}) broken"),
         (_, None) => format!("{count} or more broken"),
     }
+}
+
+/// With spaces between, if it has several.
+pub(crate) fn name_in_register(finding: &Finding) -> Option<String> {
+    finding.names.iter().map(ToString::to_string).reduce(|all, next| format!("{all} {next}"))
 }

@@ -6,6 +6,7 @@ mod run;
 
 #[cfg(feature = "register")]
 pub(crate) use self::finding::count_in_words;
+pub(crate) use self::finding::name_in_register;
 pub use self::finding::{BreakRecord, DecisionRecord, FindingRecord};
 pub use self::places::{
     CoverageRecord, Extent, IndicationRecord, Location, SpliceRecord, StretchRecord,

@@ -9,6 +9,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 
 use super::v1;
 use crate::error::{Error, Result, ensure, invalid};
+use crate::records::name_in_register;
 use crate::rules::Known;
 
 /// In the file's header: "CSCR".
@@ -278,7 +279,7 @@ impl Store {
         let mut put =
             self.0.prepare("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         for ((list, it, details), number) in run.findings.iter().zip(1..) {
-            let names = Vec::from_iter(it.names.iter().map(Name::to_string)).join(" ");
+            let names = name_in_register(it).unwrap_or_default();
             let (along, class, broken) =
                 (&it.place.along, it.class.as_ref().map(|it| it.name()), it.broken());
             let act = it.review.as_ref().map(|decided| match decided.act {

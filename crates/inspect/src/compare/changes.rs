@@ -120,8 +120,13 @@ impl<'a> Measurements<'a> {
         let (mut numbers, mut register) = (BTreeMap::new(), Vec::new());
         let mut number = |site: usize| {
             *numbers.entry(self.chosen[site]).or_insert_with(|| {
-                register.push(self.splice(self.chosen[site], register.len() + 1));
-                register.len()
+                let findings = [NEW, BASE]
+                    .into_iter()
+                    .flat_map(|run| self.sites[site].findings_in(self.runs, run));
+                let name = findings.flat_map(|it| &it.names).find(|name| name.splice);
+                let number = name.map_or(register.len() + 1, |name| name.number);
+                register.push(self.splice(self.chosen[site], number));
+                number
             })
         };
         let marks: Vec<(usize, f64)> =
