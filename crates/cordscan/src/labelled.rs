@@ -73,7 +73,7 @@ impl LabelledRecording {
             }
             ensure!(
                 beside.exists(),
-                "there is no {}; download it from the recording's report or, for a table, name its classes with --target",
+                "there is no {}; save it from the recording's report or, for a table, name its classes with --target",
                 beside.display()
             );
             let labels = about(&beside, || Ok(io::read_labels(&beside, &options)?))?;

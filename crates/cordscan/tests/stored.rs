@@ -215,3 +215,55 @@ fn a_model_with_any_settings_comes_back_as_it_was() {
         assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
     }
 }
+
+#[test]
+#[cfg(feature = "register")]
+fn registers_give_the_history_that_they_gave() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["belt", "rope"] {
+        let (own, copy) =
+            (|kind: &str| format!("registers-1/{name}.{kind}"), folder.path().join(name));
+        std::fs::copy(fixture(&own("sqlite")), &copy).unwrap();
+        let rules = Rules::open(fixture(&own("toml"))).unwrap();
+        let history =
+            cordscan::History::of(&cordscan::Register::new(copy).unwrap(), Some(&rules)).unwrap();
+        let then = json(&own("json"));
+        assert_eq!(as_then(&serde_json::to_value(history).unwrap(), &then), then, "{name}");
+    }
+}
+
+#[test]
+#[cfg(feature = "register")]
+fn a_run_is_judged_from_its_register_as_it_was_from_its_recording() {
+    let folder = tempfile::tempdir().unwrap();
+    let profile = Profile::open(fixture("calibrations-1/rope.toml")).unwrap();
+    let (rules, path) =
+        (Rules::open(fixture("registers-1/rope.toml")).unwrap(), folder.path().join("rope.csv"));
+    Simulation { sized: true, seed: 8, ..Simulation::new(Asset::Rope) }
+        .save(&path, |_, _| {})
+        .unwrap();
+    let judge = Judge { profile: Some(&profile), rules: Some(&rules), ..Judge::default() };
+    let mut inspected = Inspect { judge, ..Inspect::default() }
+        .run(Recording::open(path, &profile.reading).unwrap())
+        .unwrap();
+    let (verdicts, register) =
+        (inspected.verdicts.clone(), cordscan::Register::new(folder.path().join("r")).unwrap());
+    register.add(&mut inspected, "2026-01-05", None).unwrap();
+    assert!(verdicts.iter().all(|verdict| verdict.value > 0.0));
+    assert_eq!(cordscan::History::of(&register, Some(&rules)).unwrap().runs[0].rules, verdicts);
+}
+
+#[test]
+fn a_saved_review_tells_decisions_from_guesses() {
+    let (path, options) = (fixture("labels-2.csv"), Options::default());
+    let review = cordscan::io::read_review(&path, &options).unwrap();
+    let decided =
+        Vec::from_iter(review.rows.iter().filter_map(|row| Some((row.act?, row.label.broken))));
+    assert_eq!(
+        decided,
+        [("added", None), ("rejected", None), ("corrected", Some(3)), ("confirmed", None)]
+    );
+    assert_eq!((review.rows.len(), review.fields[0].as_str()), (11, "Simulated belt"));
+    let taught = cordscan::io::read_labels(&path, &options).unwrap();
+    assert_eq!(taught.iter().filter(|label| !label.class.is_empty()).count(), 4);
+}

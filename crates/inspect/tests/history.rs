@@ -5,8 +5,8 @@ mod common;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cordscan_inspect::{
-    Act, AssetMap, Decided, Decision, Entry, Error, Finding, Inspection, Inspector, Name, Offset,
-    Trend,
+    Act, AssetMap, Axis, Decided, Decision, Entry, Error, Finding, Inspection, Inspector, Name,
+    Offset, Trend,
 };
 use cordscan_sim::{Asset, Belt, Label, Recording, Rope, Route, Run};
 use rand::rngs::ChaCha8Rng;
@@ -173,6 +173,80 @@ fn a_run_of_another_asset_is_refused_and_changes_nothing() {
     let (first, before) = (enter(&mut map, &[], whole(1), 0).unwrap(), map.clone());
     assert!(matches!(map.follow(&first, &mut whole(2), None), Err(Error::NoMatch { .. })));
     assert_eq!(map, before);
+}
+
+#[test]
+fn ropes_dont_match_just_because_their_breaks_are_about_evenly_spaced() {
+    let even = |seed: u64| {
+        let (mut rng, mut run) = (ChaCha8Rng::seed_from_u64(seed), common::noise(24_000, 2));
+        for part in 0..14 {
+            let at = 1700 * part + rng.random_range(500..1200);
+            common::add_pulse(&mut run, at, 0, 12.0, rng.random_range(15.0..40.0));
+        }
+        Inspector::new(run.layout, None).unwrap().keeping_signals().read(&run).unwrap()
+    };
+    let runs: Vec<Inspection> = (0..60).into_par_iter().map(even).collect();
+    for (at, first) in runs.iter().enumerate() {
+        let mut map = AssetMap::default();
+        let first = enter(&mut map, &[], first.clone(), 0).unwrap();
+        assert!(
+            runs[..at].iter().all(|other| map.follow(&first, &mut other.clone(), None).is_err()),
+            "{at}"
+        );
+    }
+}
+
+#[test]
+fn a_splice_that_a_run_ends_in_is_no_defect_whichever_run_comes_first() {
+    let asset = belt(1);
+    let splice = asset.defects().iter().rfind(|it| it.class == "splice").unwrap().metres.clone();
+    let whole = inspect(Route::whole(&asset), &asset, Run::belt(), 1).0;
+    let short = inspect(
+        Route { length_m: splice.start + 0.3, ..Route::whole(&asset) },
+        &asset,
+        Run::belt(),
+        2,
+    )
+    .0;
+    assert!(
+        short.findings.last().is_some_and(|it| !it.splice && it.place.along.end > splice.start)
+    );
+    for [first, second] in [[&whole, &short], [&short, &whole]] {
+        let mut map = AssetMap::default();
+        let mut first = enter(&mut map, &[], first.clone(), 0).unwrap();
+        let second = enter(&mut map, &[&first], second.clone(), 1).unwrap();
+        map.settle_names(&mut first.inspection);
+        let entries = [first, second];
+        let there = Vec::from_iter(
+            map.tracks(&entries)
+                .into_iter()
+                .filter(|it| (it.position_m - splice.start).abs() < 1.0),
+        );
+        assert!(
+            matches!(&there[..], [one] if one.name.splice && one.seen.len() == 2 && one.trend == Trend::Unknown)
+        );
+    }
+}
+
+#[test]
+fn a_findings_kept_signal_is_the_recordings_own_whichever_way_it_goes() {
+    let mut samples = common::noise(8000, 3);
+    common::add_pulse(&mut samples, 3000, 1, 16.0, 200.0);
+    samples.layout.axis = Axis::Positions;
+    for sign in [1.0, -1.0] {
+        samples.coordinates = (0..8000).map(|row| sign * 1e-3 * f64::from(row)).collect();
+        let run =
+            Inspector::new(samples.layout, None).unwrap().keeping_signals().read(&samples).unwrap();
+        let kept = run.findings[0].signal.as_ref().unwrap();
+        assert!(kept.samples[1].len() > 64);
+        for (at, &code) in kept.samples[1].iter().enumerate() {
+            let row = (sign * 1e3 * (kept.start + kept.step * at as f64)).round() as usize;
+            assert!(
+                (kept.unit * f64::from(code) - samples.frames[3 * row + 1]).abs() < 10.0,
+                "row {row}"
+            );
+        }
+    }
 }
 
 #[test]

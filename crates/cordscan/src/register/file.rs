@@ -51,7 +51,7 @@ impl Register {
                 "there is no folder for it"
             );
             if path.metadata().is_ok_and(|it| it.len() > 0) {
-                Store::open(path, Access::Add)?;
+                Store::open(path, Access::Check)?;
             }
             Ok(Self { path: path.to_owned() })
         })

@@ -22,6 +22,8 @@ const LISTS: [&str; 5] = ["findings", "dismissed", "distributed", "losses", "rej
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
+    /// Only to see that it is a register, or empty.
+    Check,
     Read,
     Change,
     /// It may be made, too.
@@ -98,9 +100,16 @@ impl Store {
         db.execute_batch(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA trusted_schema = OFF",
         )?;
-        db.execute_batch(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
+        db.execute_batch(if matches!(access, Access::Check | Access::Read) {
+            "BEGIN"
+        } else {
+            "BEGIN IMMEDIATE"
+        })?;
         let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         if db.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))? {
+            if access == Access::Check {
+                return Ok(Self(db));
+            }
             ensure!(access == Access::Add, "it has no runs; add one with inspect --register");
             db.execute_batch(include_str!("v1.sql"))?;
             db.pragma_update(None, "application_id", APPLICATION_ID)?;

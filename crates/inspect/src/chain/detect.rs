@@ -14,7 +14,7 @@ pub(crate) const CONTEXT: usize = 512;
 /// The coarsest scale whose filter settles within that.
 pub(crate) const COARSEST_DEFECT_SCALE: u8 = 5;
 /// Without a model, parts that reach across a belt are one splice if they are this close.
-const SPLICE_STEP_M: f64 = 1.0;
+pub(crate) const SPLICE_STEP_M: f64 = 1.0;
 
 /// With few channels, everything reaches across most of them.
 pub(crate) fn shows_splices(layout: &Layout) -> bool {

@@ -16,8 +16,8 @@ mod waves;
 
 pub(crate) use self::condition::{ConditionedTile, Conditioner};
 pub(crate) use self::detect::{
-    COARSEST_DEFECT_SCALE, CONTEXT, Event, EventDetector, default_detector, default_scale,
-    shows_splices,
+    COARSEST_DEFECT_SCALE, CONTEXT, Event, EventDetector, SPLICE_STEP_M, default_detector,
+    default_scale, shows_splices,
 };
 pub use self::levels::Levels;
 pub use self::trace::Trace;

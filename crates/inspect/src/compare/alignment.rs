@@ -37,7 +37,8 @@ pub(crate) fn align(
     let best = match offset {
         None => {
             let convincing = |best: &&Matching| {
-                best.score >= enough && 4 * best.len() >= counts[BASE].min(counts[NEW])
+                best.score - best.by_evenness >= enough
+                    && 4 * best.len() >= counts[BASE].min(counts[NEW])
             };
             let findings = runs.each_ref().map(|run| run.inspection.findings.len());
             matchings.first().filter(convincing).ok_or(Error::NoMatch { findings })?
@@ -60,7 +61,9 @@ pub(crate) fn align(
         // One that barely passes for a match is chance, beside a sure one, unless it is a revolution.
         let clean = match looped {
             true => as_clean(0.15),
-            false => as_clean(0.0) && matching.score >= enough + SCORE_MARGIN,
+            false => {
+                as_clean(0.0) && matching.score - matching.by_evenness >= enough + SCORE_MARGIN
+            }
         };
         !std::ptr::eq(*matching, best)
             && matching.score >= enough

@@ -25,6 +25,9 @@ const SEEDS: usize = 16;
 /// How much the logarithms of a finding's amplitude and length vary from run to run.
 const REPEATABILITY: [f64; 2] = [0.18, 0.25];
 
+/// Findings that are still more evenly spaced match in several ways, which is told apart later.
+const MOST_EVEN: f64 = 3.0;
+
 /// A finding, or several that lie close together, as they may in one run only.
 #[derive(Clone)]
 struct Landmark {
@@ -40,6 +43,8 @@ struct Landmarks<'a> {
     landmarks: Vec<Landmark>,
     /// The spread of the log ratio of two unrelated landmarks' amplitudes, and lengths.
     spreads: [f64; 2],
+    /// The log of how much likelier than by chance one gap between them is as long as another.
+    evenness: f64,
 }
 
 /// One way to line the runs up.
@@ -51,6 +56,8 @@ pub(super) struct Matching {
     pub misses: usize,
     /// The mean log ratio of the amplitudes.
     pub gain: f64,
+    /// The part of the score that any two runs would reach whose findings are as evenly spaced as these.
+    pub by_evenness: f64,
     pairs: Vec<(usize, usize)>,
 }
 
@@ -140,7 +147,8 @@ fn grow(base: &Landmarks, new: &Landmarks, seed: (usize, usize)) -> Matching {
     let anchor =
         |(a, b): (&Landmark, &Landmark)| ([middle(&a.along), middle(&b.along)], error_of((a, b)));
     let map = Map::through(new.sign, &Vec::from_iter(pairs.iter().map(|&at| anchor(pair(at)))));
-    Matching { map, score, misses, gain: ratios / pairs.len() as f64, pairs }
+    let by_evenness = base.evenness.min(new.evenness) * (pairs.len() - 1) as f64;
+    Matching { map, score, misses, gain: ratios / pairs.len() as f64, by_evenness, pairs }
 }
 
 /// How far apart the middles of one defect's signals may be, if they have these lengths.
@@ -184,7 +192,19 @@ impl<'a> Landmarks<'a> {
         };
         let spreads =
             [spread(|landmark| landmark.amplitude), spread(|landmark| span(&landmark.along))];
-        Self { run, sign, landmarks, spreads }
+        let gaps = Vec::from_iter(
+            landmarks.array_windows().map(|[a, b]| middle(&b.along) - middle(&a.along)),
+        );
+        let usual = gaps.iter().sum::<f64>() / gaps.len() as f64;
+        let variance =
+            gaps.iter().map(|gap| (gap - usual).powi(2)).sum::<f64>() / (gaps.len() as f64 - 1.0);
+        // The density of the difference of two gaps at 0, against one landmark in each gap.
+        let evenness = if gaps.len() > 1 {
+            (usual / (2.0 * TAU * variance).sqrt()).clamp(1.0, MOST_EVEN).ln()
+        } else {
+            0.0
+        };
+        Self { run, sign, landmarks, spreads, evenness }
     }
 
     /// The strongest landmark of each part of the run, and the two at each end.

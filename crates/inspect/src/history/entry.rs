@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::sizes::{Baseline, Size};
+use crate::chain::SPLICE_STEP_M;
 use crate::compare::run::Run;
 use crate::place::middle;
 use crate::{Finding, Inspection, Levels, Name, Offset};
@@ -55,6 +56,15 @@ impl Entry {
         named
     }
 
+    /// The same, but for what may be only part of a splice.
+    pub(super) fn whole(&self, loop_m: Option<f64>) -> BTreeMap<Name, Laps<'_>> {
+        let (mut named, is_cut_off) = (self.by_name(loop_m), cut_off_in(&self.inspection));
+        for (_, laps) in named.iter_mut().filter(|(name, _)| name.splice) {
+            laps.retain(|parts| !parts.iter().any(|it| is_cut_off(it)));
+        }
+        named
+    }
+
     /// Each name's size, from the first revolution that assessed it.
     pub(super) fn sizes(&self, loop_m: Option<f64>) -> &Baseline {
         self.sizes.get_or_init(|| {
@@ -62,7 +72,7 @@ impl Entry {
             let size = |(name, laps): (Name, Laps)| {
                 Some((name, laps.iter().find_map(|parts| Size::of(parts, &run))?))
             };
-            let sizes = self.by_name(loop_m).into_par_iter().filter_map(size).collect();
+            let sizes = self.whole(loop_m).into_par_iter().filter_map(size).collect();
             Baseline { sizes, levels: Levels::usual(&self.inspection.levels) }
         })
     }
@@ -77,6 +87,16 @@ pub(super) fn in_order(run: &Inspection) -> Vec<&Finding> {
     let mut all = Vec::from_iter(run.all_findings().chain(&run.rejected).chain(&run.dismissed));
     all.sort_by(|a, b| middle(&a.place.along).total_cmp(&middle(&b.place.along)));
     all
+}
+
+/// Says whether a finding of a run may be a splice whose other steps lie past the run's end.
+pub(super) fn cut_off_in(run: &Inspection) -> impl Fn(&Finding) -> bool + use<> {
+    let Run { covered, channels, .. } = run_of(run);
+    move |finding| {
+        let (own, is_wide) =
+            (&finding.place.along, finding.splice || 2 * finding.channels.len() > channels);
+        is_wide && (own.start - covered.start).min(covered.end - own.end) < SPLICE_STEP_M
+    }
 }
 
 fn on_one_lap(a: &Finding, b: &Finding, loop_m: Option<f64>) -> bool {

@@ -28,8 +28,13 @@ pub struct Site {
     pub length_m: f64,
     /// Whether it is distributed damage or a loss of area, which may hold other sites.
     pub is_stretch: bool,
-    /// The earlier name of the same place, if a later run has shown them to be a revolution apart.
+    /// The name that it goes by, if a later run has shown it to be that one a revolution on, or part of that splice.
     pub same_as: Option<Name>,
+}
+
+/// Of two names for one place, a splice's stands, and else the earlier.
+pub(super) fn precedence(name: Name) -> (bool, usize) {
+    (!name.splice, name.number)
 }
 
 impl AssetMap {
@@ -45,7 +50,11 @@ impl AssetMap {
 
     /// The name that a place goes by.
     pub fn settled(&self, name: Name) -> Name {
-        let earlier = self.sites.get(&name).and_then(|site| site.same_as).filter(|it| *it < name);
+        let earlier = self
+            .sites
+            .get(&name)
+            .and_then(|site| site.same_as)
+            .filter(|&it| precedence(it) < precedence(name));
         earlier.map_or(name, |it| self.settled(it))
     }
 
@@ -64,8 +73,9 @@ impl AssetMap {
             findings.reverse();
         }
         let mut anchors: Vec<([f64; 2], f64)> = Vec::new();
-        for finding in findings.into_iter().filter(|it| it.signal.is_some() && it.names.len() == 1)
-        {
+        for finding in findings.into_iter().filter(|it| {
+            it.signal.is_some() && it.names.len() == 1 && it.names[0].splice == it.splice
+        }) {
             let Some(site) = self.sites.get(&self.settled(finding.names[0])) else { continue };
             let own = sign * middle(&finding.place.along);
             let position = self.nearest(site.position_m, own + lead);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::entry::{Entry, in_order, run_of};
-use super::map::{AssetMap, Site};
+use super::entry::{Entry, cut_off_in, in_order, run_of};
+use super::map::{AssetMap, Site, precedence};
 use crate::compare::alignment::{Alignment, align};
 use crate::compare::map::{BASE, DISTANCE_ERROR, Map, NEW};
 use crate::compare::sites::at_one_place;
@@ -39,8 +39,8 @@ impl<'a> Known<'a> {
         }
     }
 
-    /// The names of those at the place that a map gives for a finding of the other run.
-    fn names_at(&self, map: &Map, finding: &Finding) -> Vec<Name> {
+    /// Those at the place that a map gives for a finding of the other run.
+    fn at(&self, map: &Map, finding: &Finding) -> Vec<&'a Finding> {
         let along = map.range_across(NEW, &finding.place.along);
         let slack = (DISTANCE_ERROR * map.distance(middle(&along))).min(span(&along));
         let index = |at: f64| self.events.partition_point(|it| middle(&it.place.along) < at);
@@ -50,9 +50,19 @@ impl<'a> Known<'a> {
             own if own.start <= along.start => at_one_place(own, &along, slack),
             own => at_one_place(&along, own, slack),
         };
-        let met =
-            near.iter().chain(&self.stretches).filter(|it| kind(it) == kind(finding)).filter(meets);
-        met.flat_map(|it| it.names.clone()).collect()
+        near.iter().chain(&self.stretches).filter(meets).copied().collect()
+    }
+
+    /// The names of those of its kind. What may be part of a splice takes a splice's too.
+    fn names_at(&self, map: &Map, finding: &Finding, is_part: bool) -> Vec<Name> {
+        let names = |wanted| {
+            self.at(map, finding)
+                .into_iter()
+                .filter(move |it| kind(it) == wanted)
+                .flat_map(|it| it.names.clone())
+        };
+        let splices = Vec::from_iter(names((true, false)).filter(|_| is_part));
+        if splices.is_empty() { names(kind(finding)).collect() } else { splices }
     }
 }
 
@@ -68,8 +78,10 @@ impl AssetMap {
             align(&runs, self.looped, Some(offset))
         {
             self.loop_m = Some(length);
-            let known = Known::of(&first.inspection);
-            in_order(run).into_iter().for_each(|finding| _ = self.met(&known, &maps, finding));
+            let (known, is_cut_off) = (Known::of(&first.inspection), cut_off_in(run));
+            in_order(run)
+                .into_iter()
+                .for_each(|finding| _ = self.met(&known, &maps, finding, is_cut_off(finding)));
             self.settle_names(run);
             self.renumber(run);
         }
@@ -96,8 +108,9 @@ impl AssetMap {
             self.loop_m = Some(span(&self.chart(base).range_across(NEW, &(first..first + length))));
         }
         let known = Known::of(&base.inspection);
+        let (is_cut_off, was_cut_off) = (cut_off_in(run), cut_off_in(&base.inspection));
         for finding in run.lists().into_iter().flatten() {
-            finding.names = self.met(&known, &maps, finding);
+            finding.names = self.met(&known, &maps, finding, is_cut_off(finding));
         }
 
         // What the base run doesn't show goes by its place on the asset.
@@ -114,6 +127,20 @@ impl AssetMap {
             ))
         };
         self.name_all(run, locate, Self::site_near);
+        for (splice, map) in run
+            .findings
+            .iter()
+            .filter(|it| it.splice)
+            .flat_map(|it| maps.iter().map(move |map| (it, map)))
+        {
+            let parts =
+                known.at(map, splice).into_iter().filter(|it| !it.splice && was_cut_off(it));
+            for name in parts.flat_map(|it| &it.names).filter(|name| !name.splice) {
+                self.sites
+                    .entry(*name)
+                    .and_modify(|site| site.same_as = splice.names.first().copied());
+            }
+        }
         self.settle_names(run);
         let sign = chart.sign * maps[0].sign;
         Ok(Offset {
@@ -134,14 +161,16 @@ impl AssetMap {
     }
 
     /// The names that a finding meets in the base run. Two that it meets a revolution apart are one place.
-    fn met(&mut self, known: &Known, maps: &[Map], finding: &Finding) -> Vec<Name> {
-        let mut laps =
-            maps.iter().map(|map| known.names_at(map, finding)).filter(|names| !names.is_empty());
+    fn met(&mut self, known: &Known, maps: &[Map], finding: &Finding, is_part: bool) -> Vec<Name> {
+        let mut laps = maps
+            .iter()
+            .map(|map| known.names_at(map, finding, is_part))
+            .filter(|names| !names.is_empty());
         let first = laps.next().unwrap_or_default();
         for later in laps {
             if let ([a], [b]) = (&first[..], &later[..]) {
                 let (a, b) = (self.settled(*a), self.settled(*b));
-                let (earlier, later) = (a.min(b), a.max(b));
+                let (earlier, later) = if precedence(a) < precedence(b) { (a, b) } else { (b, a) };
                 if let (true, Some(site)) =
                     (self.is_another_lap(earlier, later), self.sites.get_mut(&later))
                 {

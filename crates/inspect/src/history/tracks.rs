@@ -90,20 +90,27 @@ impl AssetMap {
         let by_name = Vec::from_iter(entries.iter().map(|entry| entry.by_name(self.loop_m)));
         let mut baseline =
             Baseline { levels: first.sizes(self.loop_m).levels.clone(), ..Baseline::default() };
+        let whole = Vec::from_iter(entries.iter().map(|entry| entry.whole(self.loop_m)));
         let mut seen = BTreeMap::<Name, Vec<Seen>>::new();
         for (run, (entry, named)) in entries.iter().zip(&by_name).enumerate() {
             let sizes = entry.sizes(self.loop_m);
             let growths = baseline.growths(sizes);
             baseline.extend(sizes, &growths.gains);
-            let splices = named.keys().filter(|name| name.splice);
-            let bases =
-                BTreeSet::from_iter(splices.filter_map(|name| Some(seen.get(name)?[0].run)));
+            let first_whole = |name: &Name| {
+                whole[..run].iter().position(|it| it.get(name).and_then(in_one_piece).is_some())
+            };
+            let bases = BTreeSet::from_iter(
+                named.keys().filter(|name| name.splice).filter_map(first_whole),
+            );
             let since = |base: usize| {
-                (base, elongations(&by_name[base], named, entries[base].sign_to(entry)))
+                (base, elongations(&whole[base], &whole[run], entries[base].sign_to(entry)))
             };
             let elongations = BTreeMap::from_iter(bases.into_iter().map(since));
             for (name, laps) in named {
-                let Some(parts) = laps.iter().find(|parts| parts.iter().any(|it| is_shown(it)))
+                let Some(parts) = whole[run][name]
+                    .iter()
+                    .chain(laps)
+                    .find(|parts| parts.iter().any(|it| is_shown(it)))
                 else {
                     continue;
                 };
@@ -115,9 +122,7 @@ impl AssetMap {
                     parts: parts.clone(),
                     size: growth.map(|growth| growth * baseline.sizes[name].root()),
                     growth,
-                    elongation: own
-                        .first()
-                        .and_then(|first| elongations.get(&first.run)?.get(name).copied()),
+                    elongation: elongations.values().find_map(|since| since.get(name).copied()),
                     status: measured.map(|it| it.1),
                     gain: growths.gains.gain(),
                 });
@@ -152,7 +157,9 @@ fn elongations(
     new: &BTreeMap<Name, Laps>,
     sign: f64,
 ) -> BTreeMap<Name, Elongation> {
-    let pair = |name: &Name| Some((*name, [whole(base.get(name)?)?, whole(new.get(name)?)?]));
+    let pair = |name: &Name| {
+        Some((*name, [in_one_piece(base.get(name)?)?, in_one_piece(new.get(name)?)?]))
+    };
     let mut pairs = Vec::from_iter(base.keys().filter_map(pair));
     pairs.sort_by(|a, b| a.1[BASE].place.along.start.total_cmp(&b.1[BASE].place.along.start));
     let tie = |at: usize| {
@@ -168,31 +175,34 @@ fn elongations(
 }
 
 /// A name's finding, on a revolution that shows it in one piece.
-fn whole<'a>(laps: &Laps<'a>) -> Option<&'a Finding> {
+fn in_one_piece<'a>(laps: &Laps<'a>) -> Option<&'a Finding> {
     laps.iter().find(|parts| parts.len() == 1).map(|parts| parts[0])
 }
 
 /// Any one sign makes it growing: its size, a new part, its count, its loss of area, or its length.
 fn trend(seen: &[Seen], entries: &[Entry]) -> Trend {
     let [first, .., last] = seen else { return Trend::Unknown };
-    let (a, b) = (first.strongest(), last.strongest());
+    // A run that ends in it, or has a fault there, doesn't undo what the others show.
+    let measured = || seen.iter().filter(|it| it.size.is_some());
+    let (then, now) = measured().next().zip(measured().next_back()).unwrap_or((first, last));
+    let (a, b) = (then.strongest(), now.strongest());
     let has_new_part = || {
-        let both = signals([a, b], entries[first.run].sign_to(&entries[last.run]));
-        first.parts.len() == 1
+        let both = signals([a, b], entries[then.run].sign_to(&entries[now.run]));
+        then.parts.len() == 1
             && a.names == b.names
-            && both.is_some_and(|it| it.1.has_new_part(last.gain / first.gain))
+            && both.is_some_and(|it| it.1.has_new_part(now.gain / then.gain))
     };
     let least_counted = seen.iter().filter_map(|it| Some(it.broken()?[2])).next();
     let has_more = least_counted.zip(last.broken()).is_some_and(|(most, [least, ..])| least > most);
     let deeper = a.area_loss.zip(b.area_loss).map(|(then, now)| now - then);
     let is_stretch = b.is_stretch();
-    let is_longer = last.elongation.is_some_and(Elongation::is_longer)
+    let is_longer = now.elongation.is_some_and(Elongation::is_longer)
         || (is_stretch && deeper.is_none() && last.length_m() >= LEAST_GROWTH * first.length_m());
-    match last.status {
+    match now.status {
         _ if has_more || is_longer || deeper.is_some_and(|by| by >= DEEPER) => Trend::Growing,
         Some(Status::Grown) => Trend::Growing,
         Some(_) if has_new_part() => Trend::Growing,
-        Some(Status::Unchanged) => Trend::Steady,
+        Some(Status::Unchanged) if now.run == last.run => Trend::Steady,
         None if deeper.is_some() => Trend::Steady,
         _ => Trend::Unknown,
     }
