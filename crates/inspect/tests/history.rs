@@ -242,7 +242,7 @@ fn a_findings_kept_signal_is_the_recordings_own_whichever_way_it_goes() {
         for (at, &code) in kept.samples[1].iter().enumerate() {
             let row = (sign * 1e3 * (kept.start + kept.step * at as f64)).round() as usize;
             assert!(
-                (kept.unit * f64::from(code) - samples.frames[3 * row + 1]).abs() < 10.0,
+                (kept.unit * f64::from(code) - samples.frames[3 * row + 1]).abs() < 5.0,
                 "row {row}"
             );
         }

@@ -50,13 +50,14 @@ impl KeptSignal {
             |part: &[f64]| (part.iter().sum::<f64>() / averaged as f64 / unit).round() as i16;
         let (before, samples) = if *direction > 0.0 {
             let rising = |wave: &[f64]| wave.chunks_exact(averaged).map(mean).collect();
-            (inside.start - kept.start, waves().map(rising).collect())
+            ((inside.start - kept.start) as f64, waves().map(rising).collect())
         } else {
             let falling = |wave: &[f64]| wave.rchunks_exact(averaged).map(mean).collect();
-            (kept.end - inside.end, waves().map(falling).collect())
+            // Its place then starts a step before its last sample.
+            ((kept.end - inside.end) as f64 - 1.0, waves().map(falling).collect())
         };
         Self {
-            start: place.along.start + step * ((averaged - 1) as f64 / 2.0 - before as f64),
+            start: place.along.start + step * ((averaged - 1) as f64 / 2.0 - before),
             step: step * averaged as f64,
             lag: lag * step,
             channels,
