@@ -94,7 +94,7 @@ fn read(folder: &Path, parent: &[String], modules: &mut BTreeMap<Name, Module>) 
         let name = Vec::from_iter(parent.iter().cloned().chain(own));
         if path.is_dir() {
             read(&path, &name, modules);
-        } else {
+        } else if path.extension().is_some_and(|it| it == "rs") {
             let file = syn::parse_file(&std::fs::read_to_string(&path).unwrap()).unwrap();
             modules.entry(name).or_default().visit_file(&file);
         }

@@ -84,7 +84,7 @@ def verdict(page: Page, program: str) -> None:
     page.get_by_role("button", name="Reject").click()
     page.get_by_role("button", name="Add a finding").click()
     page.get_by_label("Place", exact=True).fill("0.3")
-    page.get_by_label("Class").fill("2_wires")
+    page.get_by_label("Class").fill("2 Wires")
     page.keyboard.press("Enter")
     shown = sorted(rows.all_inner_texts())
 

@@ -124,7 +124,7 @@
     if (name === "comment") finding.decision = { ...finding.decision, comment: text };
     else if (name === "place") review.place(finding, [Number(text) - half, Number(text) + half]);
     else if (name === "rope") finding.asset = text;
-    else if (name === "label" && text === DATA.special.rejected) finding.decision = { ...finding.decision, act: "rejected", label: "" };
+    else if (name === "label" && review.folded(text) === review.folded(DATA.special.rejected)) finding.decision = { ...finding.decision, act: "rejected", label: "", broken: "", area_loss: "" };
     else if (name === "label") review.decide(finding, { label: text, broken: broken && (number.exec(text)?.[0] ?? broken) });
     else if (name === "area_loss" || text === "") review.decide(finding, { [name]: text && String(Number(text)) });
     else {

@@ -12,6 +12,9 @@
 const review = (() => {
   const OPEN = { act: "open", label: "", broken: "", area_loss: "", comment: "" };
 
+  const isClass = (/** @type {string} */ name) => !Object.values(DATA.special).includes(name);
+  const folded = (/** @type {string} */ name) => name.replace(/[\s_]+/g, " ").trim().toLowerCase().normalize();
+
   /** @param {Found} found @returns {Finding} */
   function asReported(found) {
     const own = found.carried ? null : found.review;
@@ -19,7 +22,7 @@ const review = (() => {
     const first = own
       ? {
           act: own.act,
-          label: own.act === "rejected" || found.class === DATA.special.unknown ? "" : (found.class ?? ""),
+          label: own.act === "rejected" || !isClass(found.class ?? "") ? "" : (found.class ?? ""),
           broken: String(own.broken ?? ""),
           area_loss: String(own.area_loss ?? ""),
           comment: own.comment,
@@ -61,11 +64,14 @@ const review = (() => {
   /** The act follows from what is said of it. @param {Finding} finding @param {Partial<Decision>} said */
   function decide(finding, said) {
     const next = { ...finding.decision, ...said };
+    // As the program will spell it, so that its next report doesn't differ from this decision.
+    const known = [...DATA.classes, ...Object.values(DATA.special)].find((it) => folded(it) === folded(next.label));
+    next.label = known === undefined ? next.label : isClass(known) ? known : "";
+    if (isByEye(finding) && finding.carried && said.label === undefined) next.broken ||= String(finding.review?.broken ?? "");
     const isCorrected = (next.label !== "" && next.label !== finding.guess) || next.broken + next.area_loss !== "";
     const isMerged = finding.parts.length > 0 || finding.first?.act === "merged";
     next.act = isByEye(finding) ? "added" : isMerged ? "merged" : isCorrected ? "corrected" : "confirmed";
-    if (next.label === "" && finding.guess !== DATA.special.unknown && finding.guess !== DATA.special.rejected)
-      next.label = finding.guess;
+    if (next.label === "" && isClass(finding.guess)) next.label = finding.guess;
     finding.decision = next;
   }
 
@@ -139,5 +145,5 @@ const review = (() => {
     return whole;
   }
 
-  return { findings, isByEye, isEvent, classOf, isRejected, counts, status, isChanged, decide, reject, undo, place, add, neighbour, merge };
+  return { findings, folded, isByEye, isEvent, classOf, isRejected, counts, status, isChanged, decide, reject, undo, place, add, neighbour, merge };
 })();

@@ -6,7 +6,8 @@ use cordscan_inspect::{self as chain, AssetMap, Decision, Entry, Inspection, Off
 use cordscan_io::folded;
 
 use super::file::Register;
-use super::store::{Access, Asset, Encoded, Listed, Store};
+use super::store::{Asset, Encoded, Listed, Store};
+use super::transaction::Access;
 use crate::error::{Result, about, ensure, invalid, unmatched};
 use crate::fingerprint::{Fingerprint, file_name};
 use crate::judge::Standard;

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use cordscan_inspect::Entry;
 
-use super::store::{Access, Asset, Listed, Setting, Store};
+use super::store::{Asset, Listed, Setting, Store};
+use super::transaction::Access;
 use crate::error::{Result, about, ensure, invalid};
 
 /// The runs of one belt or rope. It keeps each one's findings with their signals, so the recordings can be archived.

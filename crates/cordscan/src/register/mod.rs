@@ -3,6 +3,7 @@
 mod adding;
 mod file;
 mod store;
+mod transaction;
 mod v1;
 
 pub use self::adding::Added;
