@@ -65,6 +65,38 @@ fn a_calibrated_profile_measures_and_judges() {
 }
 
 #[test]
+fn a_person_overrules_a_count_or_a_loss_of_area() {
+    let folder = with_test_rope();
+    folder.run(CALIBRATE);
+    let inspect = |more: &str| {
+        let line =
+            format!("inspect test.csv --profile calibrated.toml --rules limits.toml --json {more}");
+        serde_json::from_slice::<serde_json::Value>(&folder.command(&line).output().unwrap().stdout)
+            .unwrap()
+    };
+    let findings = inspect("")["findings"].as_array().unwrap().clone();
+    let (first, deepest) = (&findings[0], &findings[findings.len() - 1]);
+    // Each rule's worst window, in percent. Twenty wires are 17.5% of the rope's.
+    for (finding, said, rule, value) in [
+        (first, ",20,", 0, 18.0),
+        (deepest, ",,12", 1, 12.0),
+        (deepest, ",,4", 1, 4.0),
+        (deepest, "not_a_defect,,", 1, 3.0),
+    ] {
+        let (start, end) = (&finding["start_sample"], &finding["end_sample"]);
+        folder.write(
+            "r.csv",
+            format!("start_sample,end_sample,class,broken,area_loss\n{start},{end},{said}\n"),
+        );
+        assert_eq!(
+            inspect("--review r.csv")["rules"][rule]["value"].as_f64().map(f64::round),
+            Some(value),
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn without_a_calibration_area_and_wires_need_review() {
     let folder = with_test_rope();
     let output =
@@ -189,6 +221,19 @@ fn ropes_side_by_side_have_their_own_findings_and_verdicts() {
                 && 4 * own.len() >= 3 * labels[at].lines().count()
         );
     }
+    let reviewed = "inspect hoist.csv --profile both.toml --review r.csv";
+    for (asset, cause) in [("", "which rope"), ("c", "no asset \"c\"")] {
+        folder.write("r.csv", format!("start_m,end_m,class,asset\n0,12,not_a_defect,{asset}\n"));
+        folder.refuse(reviewed, cause);
+    }
+    folder.write("r.csv", "start_m,end_m,class,asset\n0,12,not_a_defect,B\n");
+    assert!(
+        folder.json(reviewed)["rejected"].as_array().unwrap().iter().all(|it| it["asset"] == "b")
+    );
+    let register = "inspect hoist.csv --profile both.toml --register a.sqlite --date 2026-01-05";
+    folder.refuse(register, "--asset");
+    folder.run(&format!("{register} --asset a"));
+    folder.refuse(&format!("{register} --asset b"), "register of \"a\"");
     folder.refuse("denoise hoist.csv --profile both.toml --out clean.csv", "--asset");
     folder.run("denoise hoist.csv --profile both.toml --asset b --out clean.csv");
 }
