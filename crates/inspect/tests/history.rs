@@ -287,6 +287,30 @@ fn a_new_rope_is_followed_by_its_offset_until_it_has_findings_to_go_by() {
 }
 
 #[test]
+fn what_a_person_adds_beside_a_finding_goes_on_counting_beside_it() {
+    let asset = rope(4);
+    let place = asset.defects()[5].metres.clone();
+    let decided = Decided { broken: Some(3), ..Decided::new(Act::Added) };
+    let added = [Decision { rows: None, metres: Some(place.clone()), class: None, decided }];
+    for reviewed in [0, 1] {
+        let (mut map, mut stored) = (AssetMap::default(), Vec::<Entry>::new());
+        for date in 0..4 {
+            let mut run = inspect(Route::whole(&asset), &asset, Run::rope(), date as u64).0;
+            run.review(if date == reviewed { &added } else { &[] }).unwrap();
+            let mut entry = enter(&mut map, &Vec::from_iter(stored.last()), run, date).unwrap();
+            stored.push(entry.clone());
+            map.carry_over(&stored[..date], &mut entry).unwrap();
+            let there = entry
+                .inspection
+                .findings
+                .iter()
+                .filter(|it| (it.place.along.start - place.start).abs() < 0.2);
+            assert_eq!(there.count(), 1 + usize::from(date >= reviewed), "{reviewed}, {date}");
+        }
+    }
+}
+
+#[test]
 fn a_review_carries_over_until_its_finding_has_changed_however_slowly() {
     let (mut asset, mut map, mut entries) = (rope(4), AssetMap::default(), Vec::<Entry>::new());
     let places = Vec::from_iter(asset.defects().iter().map(|it| it.metres.clone()));

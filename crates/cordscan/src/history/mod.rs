@@ -116,9 +116,10 @@ impl History {
     pub fn summary(&self) -> String {
         let date = |run: Option<&RunSummary>| run.map(|it| it.date.clone()).unwrap_or_default();
         format!(
-            "{} {}runs, from {} to {}: {} defects, of which {} are growing, and {} splices. Positions are in the first run's metres.",
+            "{} {}run{}, from {} to {}: {} defects, of which {} are growing, and {} splices. Positions are in the first run's metres.",
             self.runs.len(),
             if self.is_simulated() { "simulated " } else { "" },
+            if self.runs.len() == 1 { "" } else { "s" },
             date(self.runs.first()),
             date(self.runs.last()),
             self.defects.len(),

@@ -83,14 +83,21 @@ impl AssetMap {
 }
 
 /// For each name, the latest finding that was decided on in its own run, with that run's number. To confirm a
-/// finding doesn't take back a count.
+/// finding doesn't take back a count, and of one run's parts the worst stands.
 fn standing<'a>(entries: impl Iterator<Item = &'a Entry>) -> BTreeMap<Name, (usize, &'a Finding)> {
     let mut standing = BTreeMap::<Name, (usize, &Finding)>::new();
     for (at, entry) in entries.enumerate() {
         let is_own = |it: &&Finding| it.review.as_ref().is_some_and(|it| it.carried_from.is_none());
         for finding in in_order(&entry.inspection).into_iter().filter(is_own) {
-            let stays = |(_, before): &(usize, &Finding)| {
-                finding.is_only_confirmed() && !before.is_only_confirmed() && !before.is_rejected()
+            let weight =
+                |it: &Finding| (!it.is_rejected(), it.broken().map_or(0.0, |it| it.estimate));
+            let stays = |&(then, before): &(usize, &Finding)| match then == at {
+                true => weight(before) >= weight(finding),
+                false => {
+                    finding.is_only_confirmed()
+                        && !before.is_only_confirmed()
+                        && !before.is_rejected()
+                }
             };
             for &name in &finding.names {
                 if !standing.get(&name).is_some_and(stays) {
@@ -120,7 +127,9 @@ fn onto(
     let decided = &mut decision.decided;
     match parts {
         [now] if is_no_larger && has_no_new_part(now) => {
-            decided.margin = decided.margin.map(|_| growths.gains.least_growth());
+            // A new cut hardly changes a splice's size.
+            decided.margin =
+                decided.margin.filter(|_| !now.splice).map(|_| growths.gains.least_growth());
         }
         _ if decided.act == Act::Rejected || then.is_only_confirmed() => return None,
         _ => (decided.act, decided.margin) = (Act::Outdated, None),

@@ -1,6 +1,6 @@
 //! Gives a run's findings the names that their places already have, or new ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::entry::{Entry, cut_off_in, in_order, run_of};
@@ -53,16 +53,21 @@ impl<'a> Known<'a> {
         near.iter().chain(&self.stretches).filter(meets).copied().collect()
     }
 
-    /// The names of those of its kind. What may be part of a splice takes a splice's too.
+    /// The names of those of its kind. What may be part of a splice takes a splice's first. What a person has seen
+    /// beside a signal is another defect, so each takes the other's name only if there is none of its own sort.
     fn names_at(&self, map: &Map, finding: &Finding, is_part: bool) -> Vec<Name> {
-        let names = |wanted| {
-            self.at(map, finding)
-                .into_iter()
-                .filter(move |it| kind(it) == wanted)
-                .flat_map(|it| it.names.clone())
+        let (there, has_signal) = (self.at(map, finding), finding.has_signal());
+        let splice = is_part.then_some(((true, false), true));
+        let names = |sort| {
+            let own = there.iter().filter(|it| (kind(it), it.has_signal()) == sort);
+            Some(Vec::from_iter(own.flat_map(|it| it.names.clone())))
+                .filter(|names| !names.is_empty())
         };
-        let splices = Vec::from_iter(names((true, false)).filter(|_| is_part));
-        if splices.is_empty() { names(kind(finding)).collect() } else { splices }
+        splice
+            .into_iter()
+            .chain([(kind(finding), has_signal), (kind(finding), !has_signal)])
+            .find_map(names)
+            .unwrap_or_default()
     }
 }
 
@@ -111,6 +116,13 @@ impl AssetMap {
         let (is_cut_off, was_cut_off) = (cut_off_in(run), cut_off_in(&base.inspection));
         for finding in run.lists().into_iter().flatten() {
             finding.names = self.met(&known, &maps, finding, is_cut_off(finding));
+        }
+
+        let shown = BTreeSet::from_iter(
+            run.findings.iter().filter(|it| it.has_signal()).flat_map(|it| it.names.clone()),
+        );
+        for by_eye in run.findings.iter_mut().filter(|it| !it.has_signal()) {
+            by_eye.names.retain(|name| !shown.contains(name));
         }
 
         // What the base run doesn't show goes by its place on the asset.
