@@ -337,6 +337,15 @@ fn a_review_carries_over_until_its_finding_has_changed_however_slowly() {
                 run.review(&[say(places[4].clone(), Act::Confirmed, None)]).unwrap(),
                 [1]
             ),
+            // It is too narrow to cover the finding, and so takes nothing back.
+            3 => {
+                let at = places[3].start.midpoint(places[3].end);
+                assert_eq!(
+                    run.review(&[Decision { metres: Some(at..at + 1e-3), ..first[0].clone() }])
+                        .unwrap(),
+                    [0]
+                );
+            }
             _ => {}
         }
         let mut entry = enter(&mut map, &Vec::from_iter(entries.last()), run, date).unwrap();

@@ -121,7 +121,8 @@ impl AssetMap {
         let shown = BTreeSet::from_iter(
             run.findings.iter().filter(|it| it.has_signal()).flat_map(|it| it.names.clone()),
         );
-        for by_eye in run.findings.iter_mut().filter(|it| !it.has_signal()) {
+        for by_eye in run.findings.iter_mut().chain(&mut run.rejected).filter(|it| !it.has_signal())
+        {
             by_eye.names.retain(|name| !shown.contains(name));
         }
 
