@@ -54,7 +54,9 @@ impl Review {
     /// Passes unless it is of another recording, or doesn't say which of the `assets` a decision is about.
     pub(crate) fn check(&self, origin: &Origin, assets: &[Option<&str>]) -> Result<()> {
         about(&self.path, || {
-            if let Some((own, its)) = self.read.recording_sha256.as_ref().zip(origin.sha256()?) {
+            if let Some(own) = &self.read.recording_sha256
+                && let Some(its) = origin.sha256()?
+            {
                 ensure!(
                     own.eq_ignore_ascii_case(&its),
                     "it is a review of another file than {}. If that holds the same samples, take out the column recording_sha256",

@@ -104,9 +104,7 @@ impl FindingRecord {
         asset: Option<&str>,
         channels: &[Channel],
     ) -> Self {
-        // The cord ends of a splice that isn't understood are no count of damage.
-        let measured =
-            finding.measurement.as_ref().filter(|it| !finding.splice || it.splice_ends.is_some());
+        let measured = finding.measured();
         let count = |of: fn(Count) -> f64| {
             finding.broken().map(of).filter(|it| it.is_finite()).map(|it| it as u32)
         };

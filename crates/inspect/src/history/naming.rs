@@ -76,11 +76,18 @@ impl AssetMap {
     pub fn begin(&mut self, run: &mut Inspection) -> Offset {
         let offset = Offset { distance: 0.0, reversed: false };
         self.name_all(run, |_| None, |_, _| None);
-        // A run of more than one revolution lines up with itself, a revolution on.
+        if self.looped {
+            self.close_the_loop(run, offset);
+        }
+        run.place_after_splices();
+        offset
+    }
+
+    /// A first run of more than one revolution lines up with itself, a revolution on.
+    fn close_the_loop(&mut self, run: &mut Inspection, offset: Offset) {
         let first = Entry::new(String::new(), run.clone(), offset);
         let runs = [run_of(&first.inspection), run_of(&first.inspection)];
-        if let Ok(Alignment { maps, loop_length: Some(length) }) =
-            align(&runs, self.looped, Some(offset))
+        if let Ok(Alignment { maps, loop_length: Some(length) }) = align(&runs, true, Some(offset))
         {
             self.loop_m = Some(length);
             let (known, is_cut_off) = (Known::of(&first.inspection), cut_off_in(run));
@@ -90,8 +97,6 @@ impl AssetMap {
             self.settle_names(run);
             self.renumber(run);
         }
-        run.place_after_splices();
-        offset
     }
 
     /// Lines a run up with one that is in the map, gives its findings their names, and returns its offset. `given`

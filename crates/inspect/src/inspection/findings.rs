@@ -144,14 +144,17 @@ impl Finding {
             self.is_cut_off || !measurement.is_bounded() || self.splice != self.sound_splice;
     }
 
+    /// Its measurement, unless it is a splice that isn't understood: those cord ends are no count of damage.
+    pub fn measured(&self) -> Option<&Measurement> {
+        self.measurement.as_ref().filter(|it| !self.splice || it.splice_ends.is_some())
+    }
+
     /// Its broken wires or cords, by a person's count or else by the fit's. The upper ends are infinite if nothing
     /// bounds them.
     pub fn broken(&self) -> Option<Count> {
-        // The cord ends of a splice that isn't understood are no count of damage.
-        let measured =
-            self.measurement.as_ref().filter(|it| !self.splice || it.splice_ends.is_some());
         let open = |count: Count| Count { high: f64::INFINITY, most: f64::INFINITY, ..count };
-        let fitted = measured.map(|it| if self.unbounded { open(it.broken) } else { it.broken });
+        let fitted =
+            self.measured().map(|it| if self.unbounded { open(it.broken) } else { it.broken });
         let Some((decided, counted)) = self.review.as_ref().and_then(|it| {
             let named =
                 || breaks_named(&self.class.as_ref()?.nearest).filter(|_| it.margin.is_some());

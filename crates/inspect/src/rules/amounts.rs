@@ -182,8 +182,7 @@ fn of_breaks(finding: &Finding, measured: &Measurement, all: f64) -> Vec<Amount>
     let most = bounded(finding).map(|()| measured.besides / all);
     let besides = Amount { place: finding.place.along.clone(), estimate: 0.0, most };
     // A splice that isn't understood may be sound, and then its cord ends are no estimate of damage.
-    let breaks =
-        measured.breaks.iter().filter(|_| !finding.splice || measured.splice_ends.is_some());
+    let breaks = finding.measured().into_iter().flat_map(|it| &it.breaks);
     // Errors don't all go one way, so the breaks share out what the whole finding may hold.
     let spare = |it: &Broken| (it.count.most - it.count.estimate).max(0.0);
     let spares: f64 = measured.breaks.iter().map(spare).sum();
