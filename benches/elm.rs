@@ -14,14 +14,28 @@ fn solvers(criterion: &mut Criterion) {
             b.iter(|| params.fit(&letter).unwrap())
         });
     }
+    let params = Params {
+        size: Size::Grown(Growth { max_nodes: 1000, ..Growth::default() }),
+        ..Params::default()
+    };
+    criterion
+        .bench_function("elm/grow/letter/VSI-ELM", |b| b.iter(|| params.fit(&letter).unwrap()));
 }
 
 fn growth(criterion: &mut Criterion) {
     let diabetes = shipped("diabetes").unwrap();
     let updated = Method::ErrorMinimized { group: 1 };
-    for (name, method) in
-        [("I-ELM 2", Method::Keep), ("EM-ELM", updated), ("VSI-ELM", Method::VariableStep)]
-    {
+    for (name, method) in [
+        ("I-ELM 2", Method::Keep),
+        ("EM-ELM", updated),
+        ("VSI-ELM", Method::VariableStep),
+        ("ICI-ELM", Method::ImprovedConvex { candidates: 10 }),
+        ("P-ELM", Method::Pruned),
+        ("OP-ELM", Method::OptimallyPruned),
+        ("AG-ELM", Method::Adaptive),
+        ("D-ELM", Method::Dynamic),
+        ("PSO-ELM", Method::Swarm { particles: 10, iterations: 10 }),
+    ] {
         let size = Size::Grown(Growth { method, max_nodes: 150, ..Growth::default() });
         let params = Params { size, ..Params::default() };
         criterion.bench_function(&format!("elm/grow/diabetes/{name}"), |b| {

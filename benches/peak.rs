@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use cordscan_elm::{Size, Solver};
-use cordscan_multiclass::{Classifier, Params, svm};
+use cordscan_multiclass::{Classifier, Features, Params, svm};
 use cordscan_signal::{Rls, RlsParams, WaveletPacket};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

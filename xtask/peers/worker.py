@@ -16,20 +16,18 @@ import chain
 import formats
 import hpelm
 import joblib
+import machines
 import numpy as np
 import padasip
 import pandas
 import pywt
 import scipy.linalg
 import sklearn.svm
-import sklearnex.svm
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Timed = tuple[float, Array]
 T = TypeVar("T")
-
-fitted: dict[str, Any] = {}
 
 
 def load(name: str, columns: int = 0) -> Array:
@@ -41,24 +39,6 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
-
-
-def svm_rows(peer: str, columns: int) -> Array:
-    return load("rows", columns).astype(np.float32 if peer == "oneDAL" else np.float64)
-
-
-def svm_fit(peer: str, columns: int, every: int, settings: dict[str, float]) -> Timed:
-    rows, labels = svm_rows(peer, columns), load("labels")
-    model = (sklearnex.svm if peer == "oneDAL" else sklearn.svm).SVC(**settings)
-    seconds, fitted[peer] = timed(lambda: model.fit(rows, labels))
-    if peer == "oneDAL" and not hasattr(model, "_onedal_estimator"):
-        raise RuntimeError("scikit-learn-intelex handed the work to LIBSVM")
-    return seconds, model.predict(rows[::every])
-
-
-def svm_predict(peer: str, columns: int) -> Timed:
-    rows = svm_rows(peer, columns)
-    return timed(lambda: fitted[peer].predict(rows))
 
 
 def tree_accuracy(folds: list[tuple[Array, Array]], c: float, gamma: float) -> float:
@@ -157,8 +137,11 @@ def read_format(extension: str, path: str) -> Timed:
 
 
 JOBS: list[Callable[..., Timed]] = [
-    svm_fit,
-    svm_predict,
+    machines.svm_data,
+    machines.svm_fit,
+    machines.svm_predict,
+    machines.svm_predict_each,
+    machines.grid_search,
     search,
     elm,
     packets,

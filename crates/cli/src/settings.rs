@@ -11,7 +11,7 @@ use cordscan::{
 };
 
 use crate::args::{
-    Asset, Classifier, Decimal, Format, Judge, Learn, Read, Scale, Simulate, Strategy,
+    Asset, Classifier, Decimal, Format, Judge, Kernel, Learn, Read, Scale, Simulate, Strategy, Task,
 };
 
 impl Format {
@@ -135,7 +135,20 @@ impl Learn {
             Scale::Minmax => Scaling::MinMax,
             Scale::None => Scaling::None,
         });
-        Train { classifier, strategy, c: self.c, gamma: self.gamma, scaling, seed: self.seed }
+        let kernel = self.kernel.map(|kernel| match kernel {
+            Kernel::Rbf => multiclass::Kernel::Auto,
+            Kernel::Linear => multiclass::Kernel::Linear,
+            Kernel::Wavelet => multiclass::Kernel::Wavelet { gamma: 1.0 },
+        });
+        Train {
+            classifier,
+            strategy,
+            kernel,
+            c: self.c,
+            gamma: self.gamma,
+            scaling,
+            seed: self.seed,
+        }
     }
 
     /// `None` if the files are recordings.
@@ -144,6 +157,10 @@ impl Learn {
             target: self.target.clone()?,
             ignore: self.ignore.clone(),
             group: self.group.clone(),
+            task: self.task.map(|task| match task {
+                Task::Classification => cordscan::Task::Classification,
+                Task::Regression => cordscan::Task::Regression,
+            }),
         })
     }
 }

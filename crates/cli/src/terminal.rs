@@ -108,6 +108,11 @@ impl Progress {
         progress
     }
 
+    /// A count of steps, whose number isn't known beforehand.
+    pub fn counting(task: &str, steps: &str) -> Self {
+        Self::new(&format!("{task} {{spinner}} {{human_pos}} {steps}"))
+    }
+
     /// A count of the rows of whichever of some recordings is being read.
     pub fn watching<'a>(recordings: impl IntoIterator<Item = &'a mut Recording>) -> Self {
         let progress = Self::new("{msg} {spinner} {human_pos} rows");

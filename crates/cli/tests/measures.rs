@@ -40,12 +40,9 @@ fn a_calibrated_profile_measures_and_judges() {
     assert_eq!(result["rules"][1]["value"].as_f64().map(f64::round), Some(7.0));
     assert!(folder.read("run.html").contains("made on 2026-03-01 from test.csv (simulated)"));
     assert!(
-        folder
-            .read("found.csv")
-            .lines()
-            .next()
-            .unwrap()
-            .ends_with(",asset,broken,broken_low,broken_high,area_loss,across_m,passes")
+        folder.read("found.csv").lines().next().unwrap().ends_with(
+            ",asset,broken,broken_low,broken_high,area_loss,across_m,passes,probability"
+        )
     );
     assert!(
         folder

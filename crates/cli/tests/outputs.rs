@@ -67,10 +67,10 @@ fn labels_and_corrected_findings_are_a_users_work() {
     let found = folder.read("found.csv");
     let without_second = found.replace(&format!("{}\n", found.lines().nth(2).unwrap()), "");
     for edited in [
-        found.replacen(",,,,,,,,,1\n", ",splice,,,,,,,,1\n", 1),
-        found.replacen(",,,,,,1\n", ",3,,,,,1\n", 1),
+        found.replacen(",,,,,,,,,1,\n", ",splice,,,,,,,,1,\n", 1),
+        found.replacen(",,,,,,1,\n", ",3,,,,,1,\n", 1),
         without_second,
-        found.clone() + ",10,20,,,,,,,,,,,,,,\n",
+        found.clone() + ",10,20,,,,,,,,,,,,,,,\n",
     ] {
         folder.write("found.csv", edited);
         keeps(&folder, "found.csv", "inspect run.csv --findings found.csv");

@@ -8,7 +8,7 @@
  *   channels: string[]}} Stretch
  * @typedef {{start: number, step: number, unit: number, channels: [string, string][]}} Signal
  * @typedef {{act: string, broken: ?number, area_loss: ?number, comment: string, model_class: ?string}} Applied
- * @typedef {Stretch & {id: number, name: ?string, amplitude: number, snr: number, class: ?string, nearest_class: ?string,
+ * @typedef {Stretch & {id: number, name: ?string, amplitude: number, snr: number, class: ?string, nearest_class: ?string, probability: ?number,
  *   after_splice: ?number, metres_after_splice: ?number, signal: ?Signal, asset: ?string, size: string, splice: boolean,
  *   stretch: boolean, dismissed: boolean, review: ?Applied, carried: ?string, comment: string, broken: ?number,
  *   area_loss: ?number, breaks: {position_m: number, broken: number, cords: ?[number, number]}[]}} Found

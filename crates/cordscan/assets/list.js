@@ -59,6 +59,7 @@ const list = (() => {
       (f) => [
         titleOf(f),
         ...under(review.classOf(f) === DATA.special.unknown && `nearest: ${f.nearest_class}`, sizeText(f)),
+        ...under(f.probability !== null && f.guess === review.classOf(f) && `probability ${f.probability.toFixed(2)}`),
         ...under(f.guess !== "" && f.guess !== review.classOf(f) && `model: ${f.guess}`),
       ],
       review.classOf,

@@ -101,7 +101,7 @@ const review = (() => {
     /** @type {Finding} */
     const finding = {
       ...{ id: ++lastId, name: null, asset, along, start_sample: 0, end_sample: 0, start_m: null, end_m: null },
-      ...{ channels: [], amplitude: 0, snr: 0, class: null, nearest_class: null, signal: null, size: "", breaks: [] },
+      ...{ channels: [], amplitude: 0, snr: 0, class: null, nearest_class: null, probability: null, signal: null, size: "", breaks: [] },
       ...{ after_splice: null, metres_after_splice: null, broken: null, area_loss: null, review: null, carried: null },
       ...{ splice: false, stretch: false, dismissed: false, comment: "", guess: "", first: null, parts: [] },
       decision: { ...OPEN, act: "added" },

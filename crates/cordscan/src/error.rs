@@ -18,6 +18,8 @@ pub enum Error {
     #[error(transparent)]
     Svm(#[from] cordscan_multiclass::Error),
     #[error(transparent)]
+    Elm(#[from] cordscan_elm::Error),
+    #[error(transparent)]
     Simulation(#[from] cordscan_sim::Error),
     /// A setting or a file's content that can't be used.
     #[error("{0}")]

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cordscan_core::{Confusion, Folds, cross_validate};
+use cordscan_core::{Confusion, Features, Folds, Matrix, Split, cross_validate, r_squared, rmse};
 use cordscan_inspect::{NOT_A_DEFECT, Score, inspect};
 use serde::Serialize;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, invalid};
 use crate::{LabelledRecording, LabelledTable, Train, Warning};
 
 const MAX_FOLDS: usize = 5;
@@ -47,6 +47,21 @@ pub struct Detection {
     pub splits: usize,
 }
 
+/// How well a regression does on rows that it hasn't seen. It serialises as `cordscan evaluate --json` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RegressionEvaluation {
+    /// How it was measured, in words.
+    pub method: String,
+    /// The root of the mean squared error, in the target's unit.
+    pub rmse: f64,
+    /// The mean size of the errors.
+    pub mean_absolute_error: f64,
+    /// The largest.
+    pub largest_error: f64,
+    /// The share of the target's variance that is explained; below 0 if its mean does better.
+    pub r_squared: f64,
+}
+
 impl Evaluation {
     fn new(method: String, confusion: Confusion) -> Self {
         let recall = confusion.classes().iter().zip(confusion.recall());
@@ -64,31 +79,59 @@ impl Evaluation {
 }
 
 impl LabelledTable {
-    /// The folds that it is evaluated in.
-    pub fn folds(&self) -> usize {
-        self.data.rows_by_group().len().clamp(2, MAX_FOLDS)
+    /// The folds that it is evaluated in, and that method in words.
+    fn folds(&self, seed: u64) -> (Folds, String) {
+        let k = self.data.rows_by_group().len().clamp(2, MAX_FOLDS);
+        let ungrouped = if self.quantities.is_some() { "shuffled" } else { "stratified" };
+        let grouping =
+            self.columns.group.as_ref().map_or(ungrouped.into(), |by| format!("grouped by {by}"));
+        let method =
+            format!("{k}-fold cross-validation, {grouping}, with any search inside each fold");
+        (Folds { k, repeats: 1, seed }, method)
     }
 }
 
 impl Train {
-    /// Cross-validates in whole groups, or else stratified rows. `progress` is called for each candidate.
+    /// Cross-validates a table of quantities, in whole groups if it has any.
+    pub fn evaluate_regression(
+        &self,
+        table: &LabelledTable,
+        progress: impl Fn() + Sync,
+    ) -> Result<RegressionEvaluation> {
+        let targets = table
+            .quantities
+            .as_ref()
+            .ok_or_else(|| invalid!("this table has classes, not a quantity"))?;
+        let ((folds, method), data) = (table.folds(self.seed), &table.data);
+        let mut predicted = vec![0.0; targets.len()];
+        for Split { train, test, .. } in folds.split_groups(data.rows_by_group())?.iter() {
+            let known = Vec::from_iter(train.iter().map(|&row| targets[row]));
+            let regressor = self.fit_regression(&data.subset(&train)?, &known, &progress)?;
+            let values = regressor.predict(&data.features().pick(&test)?)?;
+            test.into_iter().zip(values).for_each(|(row, value)| predicted[row] = value);
+        }
+        let errors = targets.iter().zip(&predicted).map(|(truth, value)| (truth - value).abs());
+        let (truth, found) = (Matrix::new(1, targets.clone())?, Matrix::new(1, predicted.clone())?);
+        Ok(RegressionEvaluation {
+            method,
+            rmse: rmse(&truth, &found)?,
+            mean_absolute_error: errors.clone().sum::<f64>() / targets.len() as f64,
+            largest_error: errors.fold(0.0, f64::max),
+            r_squared: r_squared(&truth, &found)?,
+        })
+    }
+
+    /// Cross-validates a table of classes in whole groups, or else stratified rows. `progress` is called
+    /// for each fit of a search.
     pub fn evaluate_table(
         &self,
         table: &LabelledTable,
         progress: impl Fn() + Sync,
     ) -> Result<Evaluation> {
-        let folds = Folds { k: table.folds(), repeats: 1, seed: self.seed };
+        ensure!(table.quantities.is_none(), "this table has a quantity, not classes");
+        let (folds, method) = table.folds(self.seed);
         let validation =
             cross_validate(&table.data, &folds, |train| self.fit_table(train, &progress))?;
-        let grouping = table
-            .columns
-            .group
-            .as_ref()
-            .map_or("stratified".to_owned(), |by| format!("grouped by {by}"));
-        let method = format!(
-            "{}-fold cross-validation, {grouping}, with any search inside each fold",
-            folds.k
-        );
         let too_small = validation
             .too_small()
             .iter()
@@ -108,10 +151,9 @@ impl Train {
         );
         let k = recordings.len().min(MAX_FOLDS);
         let (mut truth, mut called, mut detection) = (Vec::new(), Vec::new(), Detection::default());
-        for fold in 0..k {
-            let others =
-                recordings.iter().enumerate().filter(|(at, _)| at % k != fold).map(|(_, one)| one);
-            let model = self.fit_recordings(&Vec::from_iter(others))?.model;
+        let others = |fold: usize| (0..recordings.len()).filter(|at| at % k != fold).collect();
+        let models = self.fit_recordings(recordings, &Vec::from_iter((0..k).map(others)))?;
+        for (fold, model) in models.into_iter().map(|trained| trained.model).enumerate() {
             for LabelledRecording { recording, labels } in recordings.iter().skip(fold).step_by(k) {
                 let findings =
                     inspect(recording, Some(&model)).map_err(|it| recording.blame(it))?.findings;

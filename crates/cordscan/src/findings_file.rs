@@ -67,10 +67,8 @@ fn is_uncorrected(path: &Path) -> bool {
         let (mut csv, columns) = (csv::Reader::from_path(path).ok()?, FindingRecord::columns());
         let header = csv.headers().ok()?;
         let several = header.iter().next_back() == Some("file");
-        // Format version 1 ends before the measures.
         let width = header.len() - usize::from(several);
-        let is_whole =
-            [columns.len(), columns.len() - FindingRecord::MEASURES.len()].contains(&width);
+        let is_whole = FindingRecord::WIDTHS.contains(&width);
         (is_whole && header.iter().zip(&columns[..width]).all(|(a, b)| a == *b)).then_some(())?;
         let column = |name| columns.iter().position(|&own| own == name);
         let (class, nearest, snr, mut last) =

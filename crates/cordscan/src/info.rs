@@ -6,7 +6,7 @@ use cordscan_inspect::{Detector, Recording as _};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::{Model, ModelKind, Reading, Recording};
+use crate::{Model, ModelKind, Reading, Recording, Task};
 
 /// What is in a file. It serialises as `cordscan info --json` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,13 +49,15 @@ pub enum Info {
         #[serde(flatten)]
         training: TrainingInfo,
     },
-    /// A model that classifies a table's rows.
+    /// A model for a table's rows.
     #[serde(rename = "model for tables")]
     TableModel {
         /// The column that it predicts.
         target: String,
         /// The columns that it reads.
         features: Vec<String>,
+        /// Whether that is a class or a quantity.
+        task: Task,
         /// What it was trained on.
         #[serde(flatten)]
         training: TrainingInfo,
@@ -99,7 +101,7 @@ impl Info {
         progress: impl Fn(usize) + Send + Sync + 'static,
     ) -> Result<Self> {
         let path = path.as_ref();
-        if Model::is_at(path) {
+        if Model::is_at(path) || Model::is_libsvm_at(path) {
             return Ok(Self::of_model(&Model::open(path)?));
         }
         let has_no_numbers = |error: &Error| matches!(error, Error::InFile { cause, .. } if matches!(**cause, Error::Read(cordscan_io::Error::Unusable(_))));
@@ -173,8 +175,34 @@ impl Info {
             }
             ModelKind::Table { target, schema, .. } => {
                 let features = schema.names().map(String::from).collect();
-                Self::TableModel { target: target.clone(), features, training }
+                Self::TableModel {
+                    target: target.clone(),
+                    features,
+                    task: Task::Classification,
+                    training,
+                }
             }
+            ModelKind::Regression { target, schema, .. } => {
+                let (features, training) = (
+                    schema.names().map(String::from).collect(),
+                    TrainingInfo { classes: Vec::new(), ..training },
+                );
+                Self::TableModel {
+                    target: target.clone(),
+                    features,
+                    task: Task::Regression,
+                    training,
+                }
+            }
+            ModelKind::Libsvm(file) => Self::TableModel {
+                target: "label".into(),
+                features: file.indices().map(|index| index.to_string()).collect(),
+                task: if file.is_regression() { Task::Regression } else { Task::Classification },
+                training: TrainingInfo {
+                    classes: file.labels().iter().map(i32::to_string).collect(),
+                    ..training
+                },
+            },
         }
     }
 }

@@ -1,12 +1,10 @@
-//! What a model is trained on: recordings with their labels files, or a table with a column of classes.
+//! Recordings with their labels files, to train on.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use cordscan_core::{Dataset, Matrix};
 use cordscan_inspect::{AREA_LOSS, DISTRIBUTED, Label, NOT_A_DEFECT, Span, UNKNOWN};
-use cordscan_io::{self as io, Options, Schema, Table, folded};
+use cordscan_io::{self as io, Options, folded};
 
 use crate::error::{Result, about, ensure};
 use crate::fingerprint::file_name;
@@ -80,79 +78,5 @@ impl LabelledRecording {
             all.push(Self { recording, labels: labels.into_iter().map(&mut label).collect() });
         }
         Ok(all)
-    }
-}
-
-/// What a table's columns are for. All others are features.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Columns {
-    /// The column of classes.
-    pub target: String,
-    /// Columns that are no features.
-    pub ignore: Vec<String>,
-    /// A column whose equal rows belong together, and are never parted by a fold.
-    pub group: Option<String>,
-}
-
-/// A table's rows as numbers, with their classes.
-#[derive(Clone, Debug)]
-pub struct LabelledTable {
-    /// Its file.
-    pub path: PathBuf,
-    /// What its columns are for.
-    pub columns: Columns,
-    /// How its features become numbers.
-    pub schema: Schema,
-    /// Those numbers, and the classes.
-    pub data: Dataset,
-    /// How it was read, in words.
-    pub notes: Vec<String>,
-}
-
-impl LabelledTable {
-    /// Reads delimited text, Excel or LIBSVM's text.
-    pub fn open(path: impl AsRef<Path>, columns: Columns, format: &Options) -> Result<Self> {
-        let path = path.as_ref();
-        about(path, || {
-            let table = Table::open(path, format, Some(&columns.target))?;
-            let target = table.find(&columns.target)?;
-            let group = columns.group.as_ref().map(|name| table.find(name)).transpose()?;
-            let mut except = Vec::from_iter(group.into_iter().chain([target]));
-            for name in &columns.ignore {
-                except.push(table.find(name)?);
-            }
-            let (schema, notes) = Schema::infer(&table, &except)?;
-            let features = Matrix::new(schema.width(), schema.encode(&table)?)?;
-            let mut data = Dataset::from_matrix(features, table.labels(target)?)?;
-            data.check_trainable()?;
-            let (rows, classes) = (data.rows(), data.classes().len());
-            ensure!(
-                rows < 20 || 2 * classes <= rows,
-                "its {rows} rows have {classes} classes; is --target the right column?"
-            );
-            if let Some(group) = group {
-                data = data.with_groups(table.labels(group)?)?;
-            }
-            Ok(Self {
-                path: path.to_owned(),
-                columns,
-                schema,
-                data,
-                notes: [table.notes(), &notes].concat(),
-            })
-        })
-    }
-}
-
-/// Its name, and how it was read.
-impl fmt::Display for LabelledTable {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (rows, features) = (self.data.rows(), self.schema.features.len());
-        write!(
-            f,
-            "{}: {rows} rows, {features} features; {}",
-            self.path.display(),
-            self.notes.join("; ")
-        )
     }
 }

@@ -55,6 +55,7 @@ mod inspect;
 mod inspected;
 mod judge;
 mod labelled;
+mod labelled_table;
 mod mirror;
 mod model;
 mod output;
@@ -82,7 +83,7 @@ pub use cordscan_inspect::{
 };
 pub use denoised::Denoised;
 pub use error::Error;
-pub use evaluate::{Detection, Evaluation};
+pub use evaluate::{Detection, Evaluation, RegressionEvaluation};
 pub use feature_table::FeatureTable;
 pub use findings_file::FindingsFile;
 #[cfg(feature = "register")]
@@ -91,8 +92,9 @@ pub use info::{ChannelInfo, Info, TrainingInfo};
 pub use inspect::{Inspect, Keep, Update};
 pub use inspected::{Inspected, InspectedAsset};
 pub use judge::Judge;
-pub use labelled::{Columns, LabelledRecording, LabelledTable, labels_path};
-pub use model::{Model, ModelKind, Predictions};
+pub use labelled::{LabelledRecording, labels_path};
+pub use labelled_table::{Columns, LabelledTable, Task};
+pub use model::{LibsvmFiles, Model, ModelKind, Predicted, Predictions, Regressor};
 pub use output::{FileKind, Output, Outputs, discard_unfinished};
 pub use profile::{AssetData, Calibration, Profile};
 pub use recording::{Live, Origin, Reading, Recording};

@@ -23,6 +23,21 @@ macro_rules! mirror {
             mirror!(@enum $name => Live { $($variant $(($($item)*))? $({ $($field)* })?),* });
         };
     };
+    // For a stored enum, declared apart, that lacks variants which the library's has gained since.
+    (part $name:ident = $live:ty { $($variant:ident $({ $($field:ident),* })?),* $(,)? }) => {
+        const _: () = {
+            type Live = $live;
+            mirror!(@enum $name => Live { $($variant $({ $($field)* })?),* });
+            impl $name {
+                fn of(live: Live) -> Option<Self> {
+                    match live {
+                        $(Live::$variant $({ $($field),* })? => Some(Self::$variant $({ $($field),* })?),)*
+                        _ => None,
+                    }
+                }
+            }
+        };
+    };
     (@struct $from:ident => $to:ident { $($field:ident)* }) => {
         impl From<$from> for $to {
             fn from($from { $($field),* }: $from) -> Self {

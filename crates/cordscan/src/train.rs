@@ -3,21 +3,22 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use cordscan_core::{Dataset, Folds, Metric, Scaling};
+use cordscan_core::{Dataset, FeatureMatrix, Features, Folds, Matrix, Metric, Scaling};
 use cordscan_inspect::{self as chain, EventClassifier, Label, Learner, Params, Span};
 use cordscan_multiclass::{
-    self as multiclass, ClassWeights, Kernel, Optimizer, Search, Strategy, pso,
+    self as multiclass, ClassWeights, Kernel, Optimizer, Race, Regression, Search, Strategy, pso,
+    svm,
 };
 use serde::Serialize;
 
 use crate::error::{Result, ensure};
 use crate::fingerprint::file_name;
-use crate::{LabelledRecording, LabelledTable, Model, ModelKind};
+use crate::{LabelledRecording, LabelledTable, Model, ModelKind, Regressor};
 
-/// The most rows on which C and γ are searched. The model is then trained on all.
-const SEARCH_ROWS: usize = 3000;
-/// The swarm's particles, and its most iterations.
+/// The particles of the swarm that searches on a recording's events, and its most iterations.
 const SWARM: usize = 8;
+/// The C of an SVM that has too few rows for a search.
+const USUAL_C: f64 = 10.0;
 /// With fewer examples than folds, a class can't be in each of them.
 const FEW_EXAMPLES: usize = 5;
 
@@ -42,11 +43,13 @@ pub struct Train {
     pub classifier: Classifier,
     /// How two-class SVMs are combined. Default: one against one.
     pub strategy: Option<Strategy>,
+    /// The kind of the SVM's kernel. Its γ is searched, unless `gamma` gives one. Default: RBF.
+    pub kernel: Option<Kernel>,
     /// The SVM's C, instead of a search for it.
     pub c: Option<f64>,
     /// The kernel's γ, on the scaled features, instead of a search for it.
     pub gamma: Option<f64>,
-    /// Default: standard.
+    /// Default: standard; for sparse rows, whose rare features that would blow up, min-max.
     pub scaling: Option<Scaling>,
     /// For the folds, the search and an ELM's nodes.
     pub seed: u64,
@@ -121,12 +124,10 @@ impl Trained {
 }
 
 impl Train {
-    /// The most candidates for C and γ that one search tries.
-    pub const CANDIDATES: usize = SWARM * SWARM;
-
-    /// Learns the detector and the classifier. Each recording is read twice.
+    /// Learns the detector and the classifier. Each recording is read at most twice.
     pub fn on_recordings(&self, recordings: &[LabelledRecording]) -> Result<Trained> {
-        let trained = self.fit_recordings(&Vec::from_iter(recordings))?;
+        let trained =
+            self.fit_recordings(recordings, &[(0..recordings.len()).collect()])?.remove(0);
         let mut warnings = Vec::new();
         for (LabelledRecording { recording, labels }, score) in
             recordings.iter().zip(&trained.scores)
@@ -147,112 +148,145 @@ impl Train {
         Ok(Trained::new(Model::new(sources, &trained.events, kind), warnings))
     }
 
-    /// Searches for whatever was left open, and trains. `progress` is called for each candidate.
+    /// Searches for whatever was left open, and trains. `progress` is called for each fit of the search.
     pub fn on_table(&self, table: &LabelledTable, progress: impl Fn() + Sync) -> Result<Trained> {
-        let kind = ModelKind::Table {
-            target: table.columns.target.clone(),
-            schema: table.schema.clone(),
-            classifier: Box::new(self.fit_table(&table.data, &progress)?),
+        let (target, schema, data) =
+            (table.columns.target.clone(), table.schema.clone(), &table.data);
+        let kind = match &table.quantities {
+            Some(targets) => {
+                let regressor = Box::new(self.fit_regression(data, targets, &progress)?);
+                ModelKind::Regression { target, schema, regressor }
+            }
+            None => ModelKind::Table {
+                target,
+                schema,
+                classifier: Box::new(self.fit_table(data, &progress)?),
+            },
         };
-        Ok(Trained::new(Model::new(vec![file_name(&table.path)], &table.data, kind), Vec::new()))
+        Ok(Trained::new(Model::new(vec![file_name(&table.path)], data, kind), Vec::new()))
     }
 
-    /// With `balanced`, rare classes count as much as common ones.
-    fn learner(&self, balanced: bool) -> Result<Learner> {
-        let (scaling, seed) = (self.scaling.unwrap_or_default(), self.seed);
-        if self.classifier == Classifier::Elm {
-            ensure!(
-                self.strategy.is_none() && self.c.or(self.gamma).is_none(),
-                "--strategy, --c and --gamma are for SVMs"
-            );
-            let elm = cordscan_elm::Params {
-                scaling,
-                seed,
-                balance_classes: balanced,
-                ..Default::default()
-            };
-            return Ok(Learner::Elm(elm));
-        }
+    fn scaling_of(&self, rows: &FeatureMatrix) -> Scaling {
+        self.scaling.unwrap_or(if rows.is_sparse() { Scaling::MinMax } else { Scaling::Standard })
+    }
+
+    /// `None` if an SVM is wanted.
+    fn elm(&self, scaling: Scaling) -> Result<Option<cordscan_elm::Params>> {
+        let for_svm =
+            self.strategy.is_some() || self.kernel.is_some() || self.c.or(self.gamma).is_some();
+        let is_wanted = self.classifier == Classifier::Elm;
+        ensure!(!(is_wanted && for_svm), "--strategy, --kernel, --c and --gamma are for SVMs");
+        Ok(is_wanted.then(|| cordscan_elm::Params {
+            scaling,
+            seed: self.seed,
+            ..Default::default()
+        }))
+    }
+
+    fn svm(&self, scaling: Scaling) -> Result<multiclass::Params> {
+        let kernel = self.kernel.unwrap_or_default();
+        ensure!(
+            kernel != Kernel::Linear || self.gamma.is_none(),
+            "the linear kernel has no --gamma"
+        );
+        let kernel = self.gamma.map_or(kernel, |gamma| kernel.with_gamma(gamma));
+        let svm = svm::Params { c: self.c.unwrap_or(USUAL_C), kernel, ..Default::default() };
         let strategy = self.strategy.clone().unwrap_or_default();
-        let kernel = self.gamma.map_or(Kernel::Auto, |gamma| Kernel::Rbf { gamma });
-        let svm =
-            multiclass::svm::Params { c: self.c.unwrap_or(10.0), kernel, ..Default::default() };
-        let (class_weights, metric) = if balanced {
-            (ClassWeights::Balanced, Metric::BalancedAccuracy)
-        } else {
-            (ClassWeights::Equal, Metric::Accuracy)
-        };
+        Ok(multiclass::Params { svm, strategy, scaling, probabilities: true, ..Default::default() })
+    }
+
+    /// `None` if nothing is left open.
+    fn race(&self) -> Option<Race> {
+        let only = |value: f64| value..=value;
+        let has_gamma = self.gamma.is_some() || self.kernel == Some(Kernel::Linear);
+        let race = Race { c: self.c.map(only), gamma: self.gamma.map(only), seed: self.seed };
+        (self.c.is_none() || !has_gamma).then_some(race)
+    }
+
+    /// Rare classes count as much as common ones.
+    fn learner(&self) -> Result<Learner> {
+        let scaling = self.scaling.unwrap_or_default();
+        if *self == (Self { seed: self.seed, ..Self::default() }) {
+            return Ok(Learner::Discriminant);
+        } else if let Some(elm) = self.elm(scaling)? {
+            return Ok(Learner::Elm(cordscan_elm::Params { balance_classes: true, ..elm }));
+        }
         let stall = Some(pso::Stall { iterations: 3, tolerance: 1e-8 });
-        let search = Search {
-            optimizer: Optimizer::Swarm(pso::Params {
-                particles: SWARM,
-                iterations: SWARM,
-                stall,
-                ..Default::default()
-            }),
-            c: self.c.map_or(0.3..=1e3, |c| c..=c),
-            gamma: self.gamma.map(|gamma| gamma..=gamma),
-            metric,
-            ..Search::default()
-        };
-        let search = self.c.zip(self.gamma).is_none().then(|| search.with_seed(seed));
+        let swarm =
+            pso::Params { particles: SWARM, iterations: SWARM, stall, ..Default::default() };
+        let search = self.race().map(|Race { c, gamma, seed }| {
+            let (optimizer, metric) = (Optimizer::Swarm(swarm), Metric::BalancedAccuracy);
+            Search { optimizer, c: c.unwrap_or(0.3..=1e3), gamma, metric, ..Search::default() }
+                .with_seed(seed)
+        });
         Ok(Learner::Svm(
-            multiclass::Params { svm, strategy, scaling, class_weights, ..Default::default() },
+            multiclass::Params { class_weights: ClassWeights::Balanced, ..self.svm(scaling)? },
             search,
         ))
     }
 
+    /// A model for each of some `sets` of the recordings.
     pub(crate) fn fit_recordings(
         &self,
-        recordings: &[&LabelledRecording],
-    ) -> Result<chain::Trained> {
-        let plain = *self == Self { seed: self.seed, ..Self::default() };
-        let learner = if plain { Learner::Discriminant } else { self.learner(true)? };
+        recordings: &[LabelledRecording],
+        sets: &[Vec<usize>],
+    ) -> Result<Vec<chain::Trained>> {
         let pairs =
             recordings.iter().map(|one| (&one.recording as &dyn chain::Recording, &one.labels[..]));
-        Params { learner, ..Params::default() }.fit(&Vec::from_iter(pairs)).map_err(|error| {
-            match error {
-                chain::Error::InRecording { index, source } => {
-                    recordings[index].recording.blame(*source)
-                }
-                other => other.into(),
+        let params = Params { learner: self.learner()?, ..Params::default() };
+        params.fit_each(&Vec::from_iter(pairs), sets).map_err(|error| match error {
+            chain::Error::InRecording { index, source } => {
+                recordings[index].recording.blame(*source)
             }
+            other => other.into(),
         })
     }
 
     pub(crate) fn fit_table(
         &self,
-        data: &Dataset,
+        data: &Dataset<FeatureMatrix>,
         progress: &(impl Fn() + Sync),
     ) -> Result<EventClassifier> {
-        let learner = self.learner(false)?;
-        let Learner::Svm(params, Some(search)) = &learner else { return Ok(learner.fit(data)?) };
-        let parts = Folds {
-            k: data.rows().div_ceil(SEARCH_ROWS).min(data.rows_by_group().len() / 5),
-            repeats: 1,
-            seed: self.seed,
-        };
-        let sample = parts
-            .split(data)
-            .ok()
-            .and_then(|splits| splits.iter().next())
-            .map(|split| data.subset(&split.test))
-            .transpose()?;
-        let sample = sample.as_ref().unwrap_or(data);
-        if search.folds.split(sample).is_err() {
-            return Ok(learner.fit(data)?);
+        let scaling = self.scaling_of(data.features());
+        if let [class] = data.classes() {
+            return Ok(EventClassifier::OneClass([class.clone()]));
+        } else if let Some(elm) = self.elm(scaling)? {
+            return Ok(EventClassifier::Elm(
+                elm.fit(&data.with_features(data.features().to_dense()?)?)?,
+            ));
         }
-        let natural = Kernel::natural_gamma(
-            &params.scaling.fit(sample.features())?.transform(sample.features())?,
-        );
-        // Little data needs more folds to tell candidates apart, and has the time for them.
-        let folds = Folds { repeats: (600 / sample.rows()).clamp(1, 3), ..search.folds };
-        let search = Search {
-            gamma: search.gamma.clone().or(Some(0.01 * natural..=20.0 * natural)),
-            folds,
-            ..search.clone()
+        let mut params = self.svm(scaling)?;
+        if let Some(race) = self.race().filter(|_| Folds::default().split(data).is_ok()) {
+            params = race.tune(&params, data, progress)?;
+        }
+        let model = Some(params.fit(data)?).filter(multiclass::Model::converged);
+        Ok(EventClassifier::Svm(model.ok_or(chain::Error::NotConverged)?))
+    }
+
+    pub(crate) fn fit_regression(
+        &self,
+        data: &Dataset<FeatureMatrix>,
+        targets: &[f64],
+        progress: &(impl Fn() + Sync),
+    ) -> Result<Regressor> {
+        let (rows, groups, scaling) =
+            (data.features(), data.rows_by_group(), self.scaling_of(data.features()));
+        if let Some(elm) = self.elm(scaling)? {
+            return Ok(Regressor::Elm(
+                elm.fit_regression(&rows.to_dense()?, &Matrix::new(1, targets.to_vec())?)?,
+            ));
+        }
+        ensure!(self.strategy.is_none(), "--strategy is for classes");
+        let mut params = Regression {
+            svr: svm::Svr { svm: self.svm(scaling)?.svm, ..Default::default() },
+            scaling,
         };
-        let tuned = search.fit_with_progress(params, sample, |_| progress())?;
-        Ok(Learner::Svm(tuned.params, None).fit(data)?)
+        if let Some(race) = self.race().filter(|_| groups.len() >= FEW_EXAMPLES) {
+            params = race.tune_regression(&params, rows, targets, Some(groups), progress)?;
+        }
+        let regressor = params.fit(rows, targets)?;
+        let converged =
+            regressor.outcome.is_some_and(|outcome| outcome.stop == svm::Stop::Converged);
+        Ok(Regressor::Svr(converged.then_some(regressor).ok_or(chain::Error::NotConverged)?))
     }
 }

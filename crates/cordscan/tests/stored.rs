@@ -80,12 +80,37 @@ fn version_1_models_for_tables_give_their_classes() {
 }
 
 #[test]
+fn version_3_models_give_their_answers_and_probabilities() {
+    let tables = ["svm", "wavelet", "svr", "elm-regression"].map(|name| (name, "unseen.csv"));
+    for (name, table) in tables.into_iter().chain([("sparse", "words.txt")]) {
+        let (model, mut csv) =
+            (Model::open(fixture(&format!("models-3/{name}.model"))).unwrap(), Vec::new());
+        model.predict(fixture(table), &Options::default()).unwrap().write_csv(&mut csv).unwrap();
+        let texts = [
+            String::from_utf8(csv).unwrap(),
+            std::fs::read_to_string(fixture(&format!("models-3/{name}.csv"))).unwrap(),
+        ];
+        let [now, then] = texts.each_ref().map(|text| Vec::from_iter(text.split([',', '\n'])));
+        assert_eq!(now.len(), then.len(), "{name}");
+        // Another CPU may round otherwise.
+        let is_near = |a: &str, b: &str| {
+            a.parse::<f64>().is_ok_and(|a| (a - b.parse::<f64>().unwrap()).abs() < 1e-3)
+        };
+        assert!(now.iter().zip(&then).all(|(a, b)| a == b || is_near(a, b)), "{name}");
+    }
+    let (now, then) = (inspect("models-3/belt", spaced(), None), json("models-3/belt.json"));
+    assert!(then["findings"][0]["probability"].is_number());
+    assert_eq!(as_then(&now["findings"], &then["findings"]), then["findings"]);
+}
+
+#[test]
 fn models_are_written_again_byte_for_byte() {
-    let files =
-        ["models-1", "models-2"].into_iter().flat_map(|folder| fixture(folder).read_dir().unwrap());
+    let files = ["models-1", "models-2", "models-3"]
+        .into_iter()
+        .flat_map(|folder| fixture(folder).read_dir().unwrap());
     let files = files.map(|entry| entry.unwrap().path());
     let models = Vec::from_iter(files.filter(|path| path.extension().unwrap() == "model"));
-    assert_eq!(models.len(), 17);
+    assert_eq!(models.len(), 23);
     for path in models {
         assert!(
             Model::open(&path).unwrap().to_bytes().unwrap() == std::fs::read(&path).unwrap(),
@@ -193,7 +218,7 @@ fn version_1_calibrations_measure_their_assets() {
 
 #[test]
 fn findings_files_of_each_version_are_labels_and_earlier_outputs() {
-    for name in ["findings-1.csv", "findings-2.csv"] {
+    for name in ["findings-1.csv", "findings-2.csv", "findings-3.csv"] {
         let rows = std::fs::read_to_string(fixture(name)).unwrap().lines().count() - 1;
         assert_eq!(read_sized_labels(&fixture(name), &Options::default()).unwrap().len(), rows);
         let folder = tempfile::tempdir().unwrap();

@@ -1,6 +1,6 @@
 //! What every trained classifier can do.
 
-use crate::{AnyMatrix, Error, Matrix};
+use crate::{AnyMatrix, Error, Features, Matrix};
 
 /// A trained model that names the class of a sample.
 ///
@@ -12,6 +12,11 @@ pub trait Classifier {
     /// Each row's class, as an index into [`Classifier::classes`]. Runs on rayon's threads.
     fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, Error>;
 
+    /// The same for rows that may be sparse. A model that has no use for that gets a dense copy.
+    fn predict_features(&self, samples: &dyn Features) -> Result<Vec<usize>, Error> {
+        self.predict_indices(&samples.to_dense()?)
+    }
+
     /// Each row's class. Much faster than one call to [`Classifier::predict`] per row.
     fn predict_batch(&self, samples: &AnyMatrix) -> Result<Vec<&str>, Error> {
         let indices = self.predict_indices(samples)?;
@@ -20,7 +25,7 @@ pub trait Classifier {
 
     /// The class of one sample.
     fn predict(&self, sample: &[f64]) -> Result<&str, Error> {
-        Ok(self.predict_batch(&Matrix::from_rows([sample])?)?[0])
+        Ok(self.predict_batch(&Matrix::borrowing(sample.len(), sample)?)?[0])
     }
 }
 

@@ -1,15 +1,17 @@
 //! Labelled rows.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::error::MAX_CLASSES;
-use crate::{Classifier, Error, Matrix, names};
+use crate::{Classifier, Error, Features, Matrix, OwnedFeatures, names};
 
-/// One or more finite rows, each with a named class and perhaps a group.
+/// One or more finite rows, each with a named class and perhaps a group. They are dense, unless it
+/// is made from a [`SparseMatrix`](crate::SparseMatrix).
 #[derive(Clone, Debug, PartialEq)]
-pub struct Dataset {
-    features: Matrix,
-    feature_names: Vec<String>,
+pub struct Dataset<F = Matrix> {
+    features: F,
+    feature_names: Arc<[String]>,
     classes: Vec<String>,
     labels: Vec<usize>,
     groups: Option<Vec<usize>>,
@@ -24,9 +26,18 @@ impl Dataset {
         Self::from_matrix(Matrix::from_rows(rows)?, labels)
     }
 
+    /// A copy with only the given features.
+    pub fn select_features(&self, columns: &[usize]) -> Result<Self, Error> {
+        let features = self.features.select_columns(columns)?;
+        let names = columns.iter().map(|&column| &self.feature_names[column]);
+        self.with_features(features)?.with_feature_names(names)
+    }
+}
+
+impl<F: OwnedFeatures> Dataset<F> {
     /// Like [`Dataset::new`], without copying the rows.
     pub fn from_matrix(
-        features: Matrix,
+        features: F,
         labels: impl IntoIterator<Item: Display>,
     ) -> Result<Self, Error> {
         if features.rows() == 0 {
@@ -43,7 +54,7 @@ impl Dataset {
         self,
         names: impl IntoIterator<Item: Display>,
     ) -> Result<Self, Error> {
-        let feature_names: Vec<_> = names.into_iter().map(|name| name.to_string()).collect();
+        let feature_names: Arc<[_]> = names.into_iter().map(|name| name.to_string()).collect();
         Error::check_length("feature names", self.features.columns(), feature_names.len())?;
         Ok(Self { feature_names, ..self })
     }
@@ -64,7 +75,7 @@ impl Dataset {
     }
 
     /// The rows.
-    pub fn features(&self) -> &Matrix {
+    pub fn features(&self) -> &F {
         &self.features
     }
 
@@ -120,7 +131,7 @@ impl Dataset {
         if rows.is_empty() {
             return Err(Error::Empty);
         }
-        let features = self.features.select_rows(rows)?;
+        let features = self.features.subset(rows)?;
         let (kept, labels) = renumber(&self.labels, rows);
         Ok(Self {
             features,
@@ -131,20 +142,13 @@ impl Dataset {
         })
     }
 
-    /// A copy with only the given features.
-    pub fn select_features(&self, columns: &[usize]) -> Result<Self, Error> {
-        let features = self.features.select_columns(columns)?;
-        let names = columns.iter().map(|&column| &self.feature_names[column]);
-        self.with_features(features)?.with_feature_names(names)
-    }
-
     /// The same labels and groups on other features, such as scaled ones.
     ///
     /// The feature names are kept if there are as many columns as before.
-    pub fn with_features(&self, features: Matrix) -> Result<Self, Error> {
+    pub fn with_features<G: Features>(&self, features: G) -> Result<Dataset<G>, Error> {
         Error::check_length("labels", features.rows(), self.rows())?;
         let same_width = features.columns() == self.feature_names.len();
-        Ok(Self {
+        Ok(Dataset {
             feature_names: if same_width {
                 self.feature_names.clone()
             } else {
@@ -159,20 +163,16 @@ impl Dataset {
 
     /// A model's class for each sample, numbered as in this set. A model that was trained on a subset
     /// may lack a class, and then numbers the others differently.
-    pub fn predictions(
-        &self,
-        model: &impl Classifier,
-        samples: &Matrix,
-    ) -> Result<Vec<usize>, Error> {
+    pub fn predictions(&self, model: &impl Classifier, samples: &F) -> Result<Vec<usize>, Error> {
         let place = |name| self.classes.iter().take_while(|&class| class != name).count();
         let places: Vec<usize> = model.classes().iter().map(place).collect();
-        let own = model.predict_indices(samples)?;
+        let own = model.predict_features(samples)?;
         Error::check_indices("class", &own, places.len())?;
         Ok(own.into_iter().map(|class| places[class]).collect())
     }
 }
 
-fn numbered(features: &Matrix) -> Vec<String> {
+fn numbered(features: &impl Features) -> Arc<[String]> {
     (1..=features.columns()).map(|column| format!("x{column}")).collect()
 }
 

@@ -1,6 +1,8 @@
 //! What can be wrong with data and parameters.
 
 pub(crate) const MAX_CLASSES: usize = 1000;
+/// The most values that sparse rows are spread out to: 2 GB.
+const MAX_SPREAD_OUT: usize = 1 << 28;
 
 /// Data that can't be used as asked. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -13,6 +15,12 @@ pub enum Error {
     Ragged { row: usize, expected: usize, found: usize },
     #[error("the value in row {row}, column {column} is NaN or infinite")]
     NotFinite { row: usize, column: usize },
+    #[error("row {row} names column {column} twice")]
+    Repeated { row: usize, column: usize },
+    #[error(
+        "{rows} sparse rows of {columns} features are too many for a method that needs dense rows"
+    )]
+    TooWide { rows: usize, columns: usize },
     #[error("row {row} is too large to compute with: the result overflows")]
     Overflow { row: usize },
     #[error("expected {expected} {what}, found {found}")]
@@ -50,6 +58,28 @@ impl Error {
             Some(&index) => Err(Self::Index { what, index, len }),
             None => Ok(()),
         }
+    }
+
+    /// The same error, for values computed from finite ones: what isn't finite overflowed.
+    pub(crate) fn computed(self) -> Self {
+        match self {
+            Self::NotFinite { row, .. } => Self::Overflow { row },
+            other => other,
+        }
+    }
+
+    /// The same error, for rows that began at `first` of a larger set.
+    pub(crate) fn counted_from(self, first: usize) -> Self {
+        match self {
+            Self::Overflow { row } => Self::Overflow { row: first + row },
+            other => other,
+        }
+    }
+
+    /// Passes if so many sparse rows may be written out with their zeros.
+    pub fn check_spread_out(rows: usize, columns: usize) -> Result<(), Self> {
+        let fits = rows.saturating_mul(columns) <= MAX_SPREAD_OUT;
+        if fits { Ok(()) } else { Err(Self::TooWide { rows, columns }) }
     }
 
     /// Passes if a part of a model that was read back is sound.

@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::{Dataset, Error, OutOfRange};
+use crate::{Dataset, Error, OutOfRange, OwnedFeatures};
 
 /// How to cut data into folds for cross-validation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub struct Splits {
 
 impl Folds {
     /// Stratified folds: each gets its share of every class, as far as whole groups allow.
-    pub fn split(&self, data: &Dataset) -> Result<Splits, Error> {
+    pub fn split(&self, data: &Dataset<impl OwnedFeatures>) -> Result<Splits, Error> {
         data.check_trainable()?;
         let units = if data.groups().is_some() { "groups" } else { "rows" };
         let mut splits = self.deal(data.rows_by_group(), data.labels(), units)?;
@@ -67,6 +67,14 @@ impl Folds {
     /// Plain shuffled folds of `rows` rows, for regression.
     pub fn split_rows(&self, rows: usize) -> Result<Splits, Error> {
         self.deal((0..rows).map(|row| vec![row]).collect(), &vec![0; rows], "rows")
+    }
+
+    /// The same, where the rows of each of `groups` stay together. They must be all rows, from 0 on.
+    pub fn split_groups(&self, groups: Vec<Vec<usize>>) -> Result<Splits, Error> {
+        let rows = groups.concat();
+        Error::check_indices("row", &rows, rows.len())?;
+        let groups = groups.into_iter().filter(|rows| !rows.is_empty()).collect();
+        self.deal(groups, &vec![0; rows.len()], "groups")
     }
 
     fn deal(

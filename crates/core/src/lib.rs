@@ -23,6 +23,7 @@ mod classifier;
 mod confusion;
 mod dataset;
 mod error;
+mod features;
 mod folds;
 #[cfg(feature = "nalgebra")]
 mod interop;
@@ -30,21 +31,26 @@ mod matrix;
 mod names;
 mod regression;
 mod rough_set;
+mod row;
 mod scaling;
 #[cfg(feature = "simd")]
 #[doc(hidden)]
 pub mod simd;
+mod sparse;
 mod validation;
 
 pub use classifier::{Classifier, argmax};
 pub use confusion::{Confusion, Metric};
 pub use dataset::Dataset;
 pub use error::{Error, OutOfRange};
+pub use features::{FeatureMatrix, Features, OwnedFeatures};
 pub use folds::{Folds, Split, Splits};
 pub use matrix::{AnyMatrix, Matrix, squared_distance};
 #[cfg(feature = "nalgebra")]
 pub use nalgebra;
 pub use regression::{r_squared, rmse};
 pub use rough_set::{Reduct, RoughSet};
+pub use row::Row;
 pub use scaling::{Scaler, Scaling};
+pub use sparse::SparseMatrix;
 pub use validation::{Validation, cross_validate, nested_cross_validate};

@@ -1,6 +1,11 @@
 //! The one matrix type at cordscan's API.
 
+use rayon::prelude::*;
+
 use crate::Error;
+
+/// The values that are worth a task of their own to copy.
+pub(crate) const VALUES_PER_TASK: usize = 1 << 17;
 
 /// Finite numbers in rows of equal length: a row per sample, a column per feature.
 ///
@@ -84,10 +89,7 @@ impl Matrix {
 
     /// Like [`Matrix::new`], for results computed from finite input: what isn't finite overflowed.
     pub fn from_computed(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
-        Self::new(columns, values).map_err(|error| match error {
-            Error::NotFinite { row, .. } => Error::Overflow { row },
-            other => other,
-        })
+        Self::new(columns, values).map_err(Error::computed)
     }
 
     /// Copies one or more rows: arrays, vectors or slices.
@@ -143,9 +145,14 @@ impl<S: AsRef<[f64]> + ?Sized> Matrix<S> {
     /// A copy of the given rows, in the given order.
     pub fn select_rows(&self, rows: &[usize]) -> Result<Matrix, Error> {
         Error::check_indices("row", rows, self.rows())?;
-        let mut values = Vec::with_capacity(rows.len() * self.columns);
-        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
-        Ok(Matrix { columns: self.columns, values })
+        let (all, columns) = (self.values(), self.columns);
+        // Most of a large copy's time goes into fresh pages, which threads can share.
+        let mut values = vec![0.0; rows.len() * columns];
+        let pairs = values.par_chunks_exact_mut(columns).zip(rows);
+        pairs
+            .with_min_len(VALUES_PER_TASK.div_ceil(columns))
+            .for_each(|(copy, &row)| copy.copy_from_slice(&all[row * columns..][..columns]));
+        Ok(Matrix { columns, values })
     }
 
     /// A copy of the given columns, in the given order.
@@ -153,22 +160,6 @@ impl<S: AsRef<[f64]> + ?Sized> Matrix<S> {
         Error::check_indices("column", columns, self.columns)?;
         let values = self.iter().flat_map(|row| columns.iter().map(|&column| row[column]));
         Matrix::new(columns.len(), values.collect())
-    }
-
-    /// The mean of the rows; zeros if there are none.
-    pub fn centre(&self) -> Vec<f64> {
-        let share = 1.0 / self.rows() as f64;
-        let mut centre = vec![0.0; self.columns];
-        for row in self.iter() {
-            centre.iter_mut().zip(row).for_each(|(mean, value)| *mean += value * share);
-        }
-        centre
-    }
-
-    /// The sum of the columns' variances: the mean squared distance of a row from the centre.
-    pub fn total_variance(&self) -> f64 {
-        let centre = self.centre();
-        self.iter().map(|row| squared_distance(row, &centre) / self.rows() as f64).sum()
     }
 }
 

@@ -1,8 +1,15 @@
 //! Brings features to a common scale.
 
-use crate::{AnyMatrix, Error, Matrix};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::matrix::VALUES_PER_TASK;
+use crate::{AnyMatrix, Error, FeatureMatrix, Features, Matrix, Row, SparseMatrix};
 
 /// How to scale each feature.
+///
+/// Sparse rows get the same spread, but aren't shifted, so their zeros stay zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scaling {
@@ -20,8 +27,28 @@ pub enum Scaling {
 /// A feature that was constant in training says nothing about the classes, so it maps to 0.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Stored"))]
 pub struct Scaler {
     features: Vec<Feature>,
+    /// Whether any feature has an offset, and whether any has a spread but 1. One sparse row must not
+    /// cost a look at every column.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    shifts: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    stretches: bool,
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Stored {
+    features: Vec<Feature>,
+}
+
+#[cfg(feature = "serde")]
+impl From<Stored> for Scaler {
+    fn from(stored: Stored) -> Self {
+        Self::new(stored.features)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,48 +63,94 @@ const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 impl Scaling {
     /// Learns each feature's offset and spread.
-    pub fn fit(self, training: &Matrix) -> Result<Scaler, Error> {
+    pub fn fit(self, training: &(impl Features + ?Sized)) -> Result<Scaler, Error> {
         if training.rows() == 0 {
             return Err(Error::Empty);
+        } else if self == Self::None {
+            return Ok(Scaler::identity(training.columns()));
         }
-        let features = (0..training.columns()).map(|column| {
-            let values: Vec<f64> = training.column(column).collect();
-            self.fit_feature(&values)
+        let count = training.rows() as f64;
+        let start = vec![(f64::INFINITY, f64::NEG_INFINITY); training.columns()];
+        let ends = fold_columns(&training, start, |(low, high), value, _| {
+            (*low, *high) = (low.min(value), high.max(value));
         });
-        Ok(Scaler { features: features.collect::<Result<_, _>>()? })
+        if let Some(column) = ends.iter().position(|(low, high)| (high - low).is_infinite()) {
+            let is_highest =
+                |row| training.sample(row).entries().any(|it| it == (column, ends[column].1));
+            return Err(Error::Overflow {
+                row: (0..training.rows()).position(is_highest).unwrap_or(0),
+            });
+        }
+        let by_range = |&(low, high): &(f64, f64)| {
+            let constant = high - low <= ROUNDING * low.abs().max(high.abs());
+            Feature { offset: low, spread: if constant { 0.0 } else { high - low } }
+        };
+        let mut features: Vec<Feature> = ends.iter().map(by_range).collect();
+        if self == Self::Standard {
+            // In units of the range, squares neither overflow nor vanish.
+            let start = features.iter().map(|&range| (range, 0.0)).collect();
+            let sums = fold_columns(&training, start, |(range, sum), value, times| {
+                *sum += times * range.scale(value);
+            });
+            let start = sums.into_iter().map(|(range, sum)| (range, sum / count, 0.0)).collect();
+            let squares = fold_columns(&training, start, |(range, mean, sum), value, times| {
+                *sum += times * (range.scale(value) - *mean).powi(2);
+            });
+            features = Vec::from_iter(squares.into_iter().map(|(range, mean, sum)| Feature {
+                offset: range.offset + mean * range.spread,
+                spread: (sum / count).sqrt() * range.spread,
+            }));
+        }
+        if training.is_sparse() {
+            features.iter_mut().for_each(|feature| feature.offset = 0.0);
+        }
+        Ok(Scaler::new(features))
     }
+}
 
-    fn fit_feature(self, values: &[f64]) -> Result<Feature, Error> {
-        if self == Self::None {
-            return Ok(Feature { offset: 0.0, spread: 1.0 });
+/// Gives `take` each column's state with each of its values, and how many times that value stands.
+fn fold_columns<T>(
+    rows: &dyn Features,
+    mut states: Vec<T>,
+    take: impl Fn(&mut T, f64, f64),
+) -> Vec<T> {
+    let mut zeros = vec![rows.rows(); if rows.is_sparse() { states.len() } else { 0 }];
+    for row in (0..rows.rows()).map(|row| rows.sample(row)) {
+        match row {
+            Row::Dense(values) => {
+                states.iter_mut().zip(values).for_each(|(state, &value)| take(state, value, 1.0))
+            }
+            Row::Sparse(..) => row.entries().for_each(|(column, value)| {
+                take(&mut states[column], value, 1.0);
+                zeros[column] -= 1;
+            }),
         }
-        let low = values.iter().copied().fold(f64::INFINITY, f64::min);
-        let high = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let range = high - low;
-        if range.is_infinite() {
-            let row = values.iter().take_while(|&&value| value < high).count();
-            return Err(Error::Overflow { row });
-        }
-        if range <= ROUNDING * low.abs().max(high.abs()) {
-            return Ok(Feature { offset: low, spread: 0.0 });
-        }
-        if self == Self::MinMax {
-            return Ok(Feature { offset: low, spread: range });
-        }
-        // In units of the range, squares neither overflow nor vanish.
-        let unit = values.iter().map(|value| (value - low) / range);
-        let count = values.len() as f64;
-        let mean = unit.clone().sum::<f64>() / count;
-        let variance = unit.map(|value| (value - mean).powi(2)).sum::<f64>() / count;
-        Ok(Feature { offset: low + mean * range, spread: variance.sqrt() * range })
+    }
+    let with_zeros = states.iter_mut().zip(zeros).filter(|(_, zeros)| *zeros > 0);
+    with_zeros.for_each(|(state, zeros)| take(state, 0.0, zeros as f64));
+    states
+}
+
+impl Feature {
+    #[inline]
+    fn scale(self, value: f64) -> f64 {
+        if self.spread == 0.0 { 0.0 } else { (value - self.offset) / self.spread }
     }
 }
 
 impl Scaler {
+    fn new(features: Vec<Feature>) -> Self {
+        let (shifts, stretches) = (
+            features.iter().any(|it| it.offset != 0.0),
+            features.iter().any(|it| it.spread != 1.0),
+        );
+        Self { features, shifts, stretches }
+    }
+
     /// From each feature's offset and spread.
     pub fn from_parts(features: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let features = features.into_iter().map(|(offset, spread)| Feature { offset, spread });
-        Self { features: features.collect() }
+        Self::new(features.collect())
     }
 
     /// Each feature's offset and spread.
@@ -90,27 +163,68 @@ impl Scaler {
         self.features.len()
     }
 
+    /// One that leaves this many features as they are.
+    pub fn identity(columns: usize) -> Self {
+        Self::new(vec![Feature { offset: 0.0, spread: 1.0 }; columns])
+    }
+
+    /// Whether it leaves all features as they are.
+    pub fn is_identity(&self) -> bool {
+        !(self.shifts || self.stretches)
+    }
+
     /// Scales rows.
     pub fn transform(&self, samples: &AnyMatrix) -> Result<Matrix, Error> {
-        self.map(
-            samples,
-            |value, Feature { offset, spread }| {
-                if spread == 0.0 { 0.0 } else { (value - offset) / spread }
-            },
-        )
+        self.map(&samples, 0..samples.rows(), Feature::scale)
+    }
+
+    /// Scales some rows that may be sparse. They stay so, unless it shifts a feature.
+    pub fn transform_rows(
+        &self,
+        samples: &dyn Features,
+        rows: Range<usize>,
+    ) -> Result<FeatureMatrix, Error> {
+        Error::check_length("features", self.columns(), samples.columns())?;
+        Error::check_indices(
+            "row",
+            Vec::from_iter(rows.clone().last()).as_slice(),
+            samples.rows(),
+        )?;
+        if !samples.is_sparse() || self.shifts {
+            return self.map(samples, rows, Feature::scale).map(Into::into);
+        }
+        let scale = |(column, value): (usize, f64)| (column, self.features[column].scale(value));
+        let scaled = rows.clone().map(|row| samples.sample(row).entries().map(scale));
+        SparseMatrix::from_rows(self.columns(), scaled)
+            .map(Into::into)
+            .map_err(|error| error.computed().counted_from(rows.start))
     }
 
     /// Takes scaled rows back to their units.
     pub fn restore(&self, scaled: &AnyMatrix) -> Result<Matrix, Error> {
-        self.map(scaled, |value, Feature { offset, spread }| value * spread + offset)
+        self.map(&scaled, 0..scaled.rows(), |by, value| value * by.spread + by.offset)
     }
 
-    fn map(&self, samples: &AnyMatrix, f: impl Fn(f64, Feature) -> f64) -> Result<Matrix, Error> {
-        Error::check_length("features", self.columns(), samples.columns())?;
-        let mut values = Vec::with_capacity(samples.values().len());
-        for row in samples.iter() {
-            values.extend(row.iter().zip(&self.features).map(|(&value, &by)| f(value, by)));
+    fn map(
+        &self,
+        samples: &dyn Features,
+        rows: Range<usize>,
+        f: impl Fn(Feature, f64) -> f64 + Sync,
+    ) -> Result<Matrix, Error> {
+        let columns = self.columns();
+        Error::check_length("features", columns, samples.columns())?;
+        if samples.is_sparse() {
+            Error::check_spread_out(rows.len(), columns)?;
         }
-        Matrix::from_computed(self.columns(), values)
+        let mut values = vec![0.0; rows.len() * columns];
+        let pairs = values.par_chunks_exact_mut(columns).zip(rows.clone());
+        pairs.with_min_len(VALUES_PER_TASK.div_ceil(columns)).for_each(|(values, row)| {
+            match samples.sample(row) {
+                Row::Dense(row) => values.copy_from_slice(row),
+                sparse => sparse.add_to(values, 1.0),
+            }
+            values.iter_mut().zip(&self.features).for_each(|(value, &by)| *value = f(by, *value));
+        });
+        Matrix::from_computed(columns, values).map_err(|error| error.counted_from(rows.start))
     }
 }

@@ -8,12 +8,15 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 use std::hint::black_box;
+use std::ops::{AddAssign, Mul};
 
 use fearless_simd::SimdFloatElement;
 use fearless_simd::prelude::*;
 
 /// The float type that a solve or a prediction works in.
-pub trait Real: SimdFloatElement + PartialOrd + Send + Sync + 'static {
+pub trait Real:
+    SimdFloatElement + Mul<Output = Self> + AddAssign + PartialOrd + Send + Sync + 'static
+{
     /// The widest vector of it.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     /// The largest relative error of one rounding.

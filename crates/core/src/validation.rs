@@ -6,7 +6,9 @@
 use rayon::prelude::*;
 
 use crate::confusion::wilson_interval;
-use crate::{Classifier, Confusion, Dataset, Error, Folds, Metric, OutOfRange, Split, Splits};
+use crate::{
+    Classifier, Confusion, Dataset, Error, Folds, Metric, OutOfRange, OwnedFeatures, Split, Splits,
+};
 
 /// What models predicted for the rows that they weren't trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,15 +23,15 @@ pub struct Validation {
 ///
 /// `fit` sees the training rows alone. If it tunes its own parameters on them, the result is a
 /// nested estimate, free of the optimism of the tuned score.
-pub fn cross_validate<M: Classifier, E: From<Error> + Send>(
-    data: &Dataset,
+pub fn cross_validate<F: OwnedFeatures, M: Classifier, E: From<Error> + Send>(
+    data: &Dataset<F>,
     folds: &Folds,
-    fit: impl Fn(&Dataset) -> Result<M, E> + Sync,
+    fit: impl Fn(&Dataset<F>) -> Result<M, E> + Sync,
 ) -> Result<Validation, E> {
     let splits = folds.split(data)?;
     let predict = |split: &Split| -> Result<Vec<usize>, E> {
         let model = fit(&data.subset(&split.train)?)?;
-        Ok(data.predictions(&model, &data.features().select_rows(&split.test)?)?)
+        Ok(data.predictions(&model, &data.features().subset(&split.test)?)?)
     };
     // Collected in order, so that the error reported doesn't depend on the threads.
     let outcomes: Vec<_> = splits.iter().collect::<Vec<_>>().par_iter().map(predict).collect();
@@ -62,7 +64,7 @@ pub fn nested_cross_validate<P: Sync, M: Classifier, E: From<Error> + Send>(
 
 /// p(1 − p) over the variance of the accuracy between groups: rows of a group tend to be right or
 /// wrong together, and then tell less than as many independent rows.
-fn effective_rows(data: &Dataset, predicted: &[Vec<usize>]) -> f64 {
+fn effective_rows(data: &Dataset<impl OwnedFeatures>, predicted: &[Vec<usize>]) -> f64 {
     let hits = |row: usize| predicted.iter().filter(|p| p[row] == data.labels()[row]).count();
     let right = |row: usize| hits(row) as f64 / predicted.len() as f64;
     let rows = data.rows() as f64;
@@ -76,7 +78,11 @@ fn effective_rows(data: &Dataset, predicted: &[Vec<usize>]) -> f64 {
 
 impl Validation {
     /// From the [predictions](Dataset::predictions) for each split's test rows.
-    pub fn new(data: &Dataset, splits: &Splits, outcomes: &[Vec<usize>]) -> Result<Self, Error> {
+    pub fn new(
+        data: &Dataset<impl OwnedFeatures>,
+        splits: &Splits,
+        outcomes: &[Vec<usize>],
+    ) -> Result<Self, Error> {
         let all: Vec<Split> = splits.iter().collect();
         Error::check_length("splits", all.len(), outcomes.len())?;
         let mut predicted =

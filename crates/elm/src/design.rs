@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use cordscan_core::{Matrix, argmax};
+use cordscan_core::{Features, Matrix, argmax};
 use faer::{Mat, MatRef};
 
 use crate::hidden::Hidden;
@@ -11,6 +11,9 @@ use crate::{Error, Measure};
 
 /// Below this, 1 − leverage is rounding noise: the row decides its own fit, and can't be left out.
 const LEAST_FREEDOM: f64 = 1e-9;
+
+/// The rows whose leave-one-out errors tell values of λ apart as well as all would.
+const JUDGES: usize = 3072;
 
 /// Distinct, weighted rows and their targets.
 ///
@@ -79,6 +82,40 @@ impl Design {
 
     pub fn rows(&self) -> usize {
         self.inputs.rows()
+    }
+
+    pub fn root_weights(&self) -> &[f64] {
+        &self.root_weights
+    }
+
+    /// If there are many rows, a sample of them to choose λ by, and how many each stands for. Those far
+    /// from the centre have the most leverage, and suffer most from too small a λ, so they are all in it.
+    pub fn judges(&self) -> Result<Option<(Self, Vec<f64>)>, Error> {
+        if self.rows() <= 2 * JUDGES {
+            return Ok(None);
+        }
+        let mut order = Vec::from_iter(0..self.rows());
+        let distances = self.inputs.squared_distances(&order, &self.inputs.centre());
+        order.sort_by(|&a, &b| {
+            (distances[b] * self.root_weights[b]).total_cmp(&(distances[a] * self.root_weights[a]))
+        });
+        let (outer, inner) = order.split_at(JUDGES / 4);
+        let every = inner.len().div_ceil(JUDGES - outer.len());
+        let sampled = inner.iter().step_by(every).map(|&row| (row, every as f64));
+        let (rows, counts): (Vec<_>, _) =
+            outer.iter().map(|&row| (row, 1.0)).chain(sampled).unzip();
+        let judges = Self {
+            inputs: self.inputs.select_rows(&rows)?,
+            targets: Mat::from_fn(rows.len(), self.targets.ncols(), |at, o| {
+                self.targets[(rows[at], o)]
+            }),
+            root_weights: rows.iter().map(|&row| self.root_weights[row]).collect(),
+            offsets: self.offsets.clone(),
+            units: self.units.clone(),
+            scatter: self.scatter.clone(),
+            ..*self
+        };
+        Ok(Some((judges, counts)))
     }
 
     /// Some rows of the weighted H.

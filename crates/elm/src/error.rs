@@ -11,6 +11,8 @@ pub enum Error {
     Data(#[from] cordscan_core::Error),
     #[error(transparent)]
     Parameter(#[from] OutOfRange),
+    #[error(transparent)]
+    Swarm(#[from] cordscan_pso::Error),
     #[error("{method:?} growth can't be measured by {measure:?} on this task")]
     Measure { method: crate::Method, measure: crate::Measure },
     #[error("the least-squares problem has no finite solution; scale the features and targets")]

@@ -18,7 +18,17 @@ pub(crate) fn fit_fixed(design: &Design, hidden: Hidden, solver: Solver) -> Resu
     let hidden_rows = &|rows| design.hidden_rows(&hidden, rows);
     let problem =
         LeastSquares { nodes: hidden.len(), hidden_rows, targets: design.targets.as_ref() };
-    let solved = problem.solve(solver)?;
+    let judges = if solver == Solver::LeaveOneOut { design.judges()? } else { None };
+    let solved = match &judges {
+        Some((judges, counts)) => {
+            let hidden_rows = &|rows| judges.hidden_rows(&hidden, rows);
+            problem.solve_judged_by(
+                &LeastSquares { hidden_rows, targets: judges.targets.as_ref(), ..problem },
+                counts,
+            )?
+        }
+        None => problem.solve(solver)?,
+    };
     let outcome = Outcome { stop: Stop::Solved, ridge: solved.ridge, trials: Vec::new() };
     Ok(Fitted { hidden, weights: solved.weights, outcome })
 }

@@ -1,8 +1,6 @@
 //! The hidden layer: drawing its nodes and computing their outputs.
 
-use std::ops::Range;
-
-use cordscan_core::{Error, Matrix, squared_distance};
+use cordscan_core::{Error, Matrix, Row, squared_distance};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rand::rngs::ChaCha8Rng;
@@ -56,9 +54,28 @@ impl Hidden {
     }
 
     /// A layer of some of its nodes.
-    pub fn part(&self, nodes: Range<usize>) -> Self {
-        let vectors = self.vectors[nodes.start * self.inputs..nodes.end * self.inputs].to_vec();
-        Self { vectors, scalars: self.scalars[nodes].to_vec(), ..*self }
+    pub fn pick(&self, nodes: impl IntoIterator<Item = usize>) -> Self {
+        let mut layer = Self { vectors: Vec::new(), scalars: Vec::new(), ..*self };
+        for node in nodes {
+            layer.vectors.extend(&self.vectors[node * self.inputs..][..self.inputs]);
+            layer.scalars.push(self.scalars[node]);
+        }
+        layer
+    }
+
+    /// The same nodes, each parameter moved by its entry of `by`, from −1 to 1: each node's a, then each b.
+    /// At 1, a parameter moves by about its own size.
+    pub fn moved(&self, by: &[f64], spread: f64) -> Self {
+        let (mut layer, radial) = (self.clone(), matches!(self.node, Node::Rbf(_)));
+        let (for_vectors, for_scalars) = by.split_at(self.vectors.len());
+        for (a, by) in layer.vectors.chunks_mut(self.inputs).zip(for_vectors.chunks(self.inputs)) {
+            let size = if radial { spread } else { Row::Dense(a).squared_norm().sqrt() };
+            a.iter_mut().zip(by).for_each(|(a, by)| *a += by * size / (self.inputs as f64).sqrt());
+        }
+        for (b, by) in layer.scalars.iter_mut().zip(for_scalars) {
+            *b = if radial { *b * by.exp2() } else { *b + by };
+        }
+        layer
     }
 
     pub fn append(&mut self, other: Self) {
@@ -113,7 +130,7 @@ pub(crate) struct NodeStream {
     centre: Vec<f64>,
     /// The root mean square distance of the rows from their centre.
     radius: f64,
-    seed: u64,
+    pub seed: u64,
     rng: ChaCha8Rng,
 }
 

@@ -51,7 +51,8 @@ pub enum Size {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Solver {
     /// [`Solver::Ridge`], with the λ that has the least leave-one-out squared error. It tries
-    /// 1 to 10⁻¹¹ times the largest eigenvalue of HᵀH, in half decades.
+    /// 1 to 10⁻¹¹ times the largest eigenvalue of HᵀH, in half decades. Past 6,144 rows, all are fitted but
+    /// only about 3,000 are left out: the outermost, and an even sample of the rest.
     LeaveOneOut,
     /// β = (HᵀH + λI)⁻¹ Hᵀ(T − mean T), for this λ above 0. The mean is added back to predictions.
     Ridge(f64),

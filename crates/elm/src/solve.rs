@@ -44,6 +44,10 @@ enum Inverse {
 }
 
 impl Solved {
+    fn checked(self) -> Result<Self, Error> {
+        if self.weights.is_all_finite() { Ok(self) } else { Err(Error::NoSolution) }
+    }
+
     /// The leverage of each row of H.
     pub fn leverages(&self, h: MatRef<f64>) -> Vec<f64> {
         let whitened = match &self.inverse {
@@ -67,22 +71,27 @@ struct Spectrum {
 
 impl LeastSquares<'_> {
     pub fn solve(&self, solver: Solver) -> Result<Solved, Error> {
-        let tall = self.targets.nrows() > self.nodes;
-        let solved = match solver {
-            Solver::PseudoInverse => self.pseudo_inverse()?,
-            Solver::Ridge(ridge) => match tall.then(|| self.cholesky(ridge)).flatten() {
-                Some(solved) => solved,
-                None => Spectrum::by_svd(self.reduce())?.solve(ridge, 0.0),
+        match solver {
+            Solver::PseudoInverse => self.pseudo_inverse()?.checked(),
+            Solver::Ridge(ridge) => match self.is_tall().then(|| self.cholesky(ridge)).flatten() {
+                Some(solved) => solved.checked(),
+                None => Spectrum::by_svd(self.reduce())?.solve(ridge, 0.0).checked(),
             },
-            Solver::LeaveOneOut => {
-                let spectrum = match tall {
-                    true => Spectrum::by_eigen(self.normal_equations())?,
-                    false => Spectrum::by_svd(self.reduce())?,
-                };
-                spectrum.solve(self.best_ridge(&spectrum), 0.0)
-            }
+            Solver::LeaveOneOut => self.solve_judged_by(self, &vec![1.0; self.targets.nrows()]),
+        }
+    }
+
+    /// Ridge, with the λ that is best for leaving out each of some of its rows, which count so many times.
+    pub fn solve_judged_by(&self, judges: &LeastSquares, counts: &[f64]) -> Result<Solved, Error> {
+        let spectrum = match self.is_tall() {
+            true => Spectrum::by_eigen(self.normal_equations())?,
+            false => Spectrum::by_svd(self.reduce())?,
         };
-        if solved.weights.is_all_finite() { Ok(solved) } else { Err(Error::NoSolution) }
+        spectrum.solve(judges.best_ridge(&spectrum, counts), 0.0).checked()
+    }
+
+    fn is_tall(&self) -> bool {
+        self.targets.nrows() > self.nodes
     }
 
     /// Blocks of at least `rows` rows, but for the last.
@@ -180,7 +189,7 @@ impl LeastSquares<'_> {
 
     /// The λ with the least leave-one-out error; the largest of equals. In the eigenvectors' basis
     /// every λ's fit and leverages are two matrix products.
-    fn best_ridge(&self, spectrum: &Spectrum) -> f64 {
+    fn best_ridge(&self, spectrum: &Spectrum, counts: &[f64]) -> f64 {
         let largest = spectrum.largest().max(f64::MIN_POSITIVE);
         let shares = (0..).map(|step| 10_f64.powf(-0.5 * f64::from(step)));
         let ridges: Vec<f64> =
@@ -193,14 +202,18 @@ impl LeastSquares<'_> {
         });
 
         let errors_in = |rows: Range<usize>| -> Vec<f64> {
-            let t = self.target_rows(&rows);
+            let (t, counts) = (self.target_rows(&rows), &counts[rows.clone()]);
             let u = (self.hidden_rows)(rows) * &spectrum.vectors;
             let fitted = &u * &weights;
             let leverages = Mat::from_fn(u.nrows(), rank, |row, k| u[(row, k)].powi(2)) * &filters;
             let error = |at: usize| {
                 let cells = (0..outputs).flat_map(|o| (0..t.nrows()).map(move |row| (row, o)));
                 let residual = |row, o| t[(row, o)] - fitted[(row, at * outputs + o)];
-                cells.map(|(row, o)| left_out(residual(row, o), leverages[(row, at)]).powi(2)).sum()
+                cells
+                    .map(|(row, o)| {
+                        counts[row] * left_out(residual(row, o), leverages[(row, at)]).powi(2)
+                    })
+                    .sum()
             };
             (0..ridges.len()).map(error).collect()
         };

@@ -10,7 +10,7 @@ use cordscan_elm::{
 };
 
 const EM: Method = Method::ErrorMinimized { group: 1 };
-const METHODS: [Method; 7] = [
+const METHODS: [Method; 12] = [
     Method::Redraw,
     Method::Keep,
     Method::Incremental,
@@ -18,6 +18,11 @@ const METHODS: [Method; 7] = [
     Method::Enhanced { candidates: 8 },
     Method::ErrorMinimized { group: 4 },
     Method::VariableStep,
+    Method::ImprovedConvex { candidates: 8 },
+    Method::Pruned,
+    Method::OptimallyPruned,
+    Method::Adaptive,
+    Method::Dynamic,
 ];
 
 fn grown(method: Method, measure: Measure, target_error: f64, max_nodes: usize) -> Params {
@@ -29,8 +34,10 @@ fn errors(network: &Network) -> Vec<f64> {
     network.outcome().trials.iter().map(|trial| trial.error).collect()
 }
 
+/// A method that replaces nodes may try one size several times, and keeps the best.
 fn kept_error(network: &Network) -> f64 {
-    network.outcome().trials.iter().find(|trial| trial.nodes == network.nodes()).unwrap().error
+    let same_size = network.outcome().trials.iter().filter(|trial| trial.nodes == network.nodes());
+    same_size.map(|trial| trial.error).reduce(f64::min).unwrap()
 }
 
 #[test]
@@ -204,4 +211,54 @@ fn bad_settings_are_errors() {
         fit(Method::Convex, Measure::LeaveOneOutRmse, 0.0, 9),
         Err(Error::Measure { .. })
     ));
+}
+
+#[test]
+fn choosing_nodes_leaves_less_error_than_taking_them_as_they_come() {
+    let (inputs, targets) = curves(3, 300, 4, 0.05);
+    let fit = |method, cap| {
+        grown(method, Measure::TrainingRmse, 0.0, cap).fit_regression(&inputs, &targets).unwrap()
+    };
+    let plain = errors(&fit(EM, 60));
+    for method in [Method::Adaptive, Method::Dynamic] {
+        let network = fit(method, 60);
+        assert!(errors(&network).is_sorted_by(|a, b| a >= b), "{method:?}");
+        assert!(
+            network.nodes() < 60 && kept_error(&network) < plain[network.nodes() - 1],
+            "{method:?}"
+        );
+    }
+    assert!(errors(&fit(Method::OptimallyPruned, 60))[9] < plain[9]);
+    assert!(errors(&fit(Method::Pruned, 60))[1] < plain[1]);
+    assert!(
+        kept_error(&fit(Method::ImprovedConvex { candidates: 8 }, 30))
+            < kept_error(&fit(Method::Convex, 30))
+    );
+
+    let tuned = fit(Method::Swarm { particles: 8, iterations: 20 }, 10);
+    let error = rmse(&targets, &tuned.predict_batch(&inputs).unwrap()).unwrap();
+    assert_near(*errors(&tuned).last().unwrap(), error, 1e-9);
+    assert!(tuned.nodes() == 10 && error < 0.9 * plain[9]);
+}
+
+#[test]
+fn many_rows_give_the_same_network_on_any_threads_and_a_ridge_near_the_best() {
+    let ((inputs, targets), (unseen, truth)) = (curves(4, 7000, 3, 0.5), curves(5, 2000, 3, 0.0));
+    let size = Size::Grown(Growth { max_nodes: 130, ..Growth::default() });
+    let [one, eight] = [1, 8].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            Params { size, ..Params::default() }.fit_regression(&inputs, &targets).unwrap()
+        })
+    });
+    assert_eq!(one, eight);
+    let error = |solver| {
+        let network = Params { size: Size::Fixed(150), solver, ..Params::default() }
+            .fit_regression(&inputs, &targets)
+            .unwrap();
+        rmse(&truth, &network.predict_batch(&unseen).unwrap()).unwrap()
+    };
+    let best =
+        (-6..3).map(|power| error(Solver::Ridge(10_f64.powi(power)))).fold(f64::INFINITY, f64::min);
+    assert!(error(Solver::LeaveOneOut) < 1.1 * best);
 }

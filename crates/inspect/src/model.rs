@@ -105,11 +105,12 @@ impl Model {
         features: &[f64],
         dimensions: &Dimensions,
     ) -> Result<Class, Error> {
-        let class =
-            self.classifier.predict_indices(&Matrix::borrowing(features.len(), features)?)?[0];
+        let (class, probability) =
+            self.classifier.classify(&Matrix::borrowing(features.len(), features)?)?[0];
         Ok(Class {
             nearest: self.classes()[class].clone(),
             familiar: self.novelty_bounds[class].holds(dimensions),
+            probability,
         })
     }
 }

@@ -165,7 +165,7 @@ pub trait Recording {
         (1..=self.layout().channels.min(MAX_CHANNELS)).map(numbered).collect()
     }
 
-    /// Its rows from the start. Training asks twice.
+    /// Its rows from the start. Training may ask twice.
     fn blocks(&self) -> Result<Blocks<'_>, Error>;
 }
 

@@ -155,7 +155,7 @@ impl Inspection {
                 (finding.splice, finding.sound_splice, finding.unbounded) =
                     (is_splice, false, true);
             }
-            finding.class = Some(Class { nearest: class.clone(), familiar: true });
+            finding.class = Some(Class::known(class));
         }
         // To call a splice a splice says nothing of the cuts in it.
         if (finding.splice || decision.class.is_none())

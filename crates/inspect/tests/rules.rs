@@ -25,7 +25,7 @@ fn run(findings: &[(u32, u32)]) -> Inspection {
     let finding = |&(at, wires): &(u32, u32)| {
         let (mut finding, at) = (REAL.findings[0].clone(), 0.1 * f64::from(at));
         finding.place = Place { along: at..at, ..finding.place };
-        finding.class = Some(Class { nearest: wires.to_string(), familiar: true });
+        finding.class = Some(Class::known(wires.to_string()));
         finding
     };
     let one_wire = ClassSize {
@@ -111,7 +111,7 @@ fn what_cannot_be_counted_is_never_a_pass() {
         |run| run.reference = Err(Lack::OldModel),
         |run| run.proven = false,
         |run| run.coverage[0].gain = 0.05,
-        |run| run.findings[1].class = Some(Class { nearest: "rust".into(), familiar: true }),
+        |run| run.findings[1].class = Some(Class::known("rust")),
         |run| run.break_off(1),
     ];
     for change in changes {
@@ -126,7 +126,7 @@ fn what_cannot_be_counted_is_never_a_pass() {
 fn an_unknown_finding_is_at_least_one_defect() {
     let mut run = run(&[(10, 2), (12, 0)]);
     assert_eq!(share(10, 3, true).judge(&run, &[], None).unwrap().standing, Standing::Below);
-    run.findings[1].class = Some(Class { nearest: "0".into(), familiar: false });
+    run.findings[1].class = Some(Class { familiar: false, ..Class::known("0") });
     let verdict = share(10, 3, true).judge(&run, &[], None).unwrap();
     assert_eq!(verdict.standing, Standing::NeedsReview);
     assert_eq!([verdict.value, verdict.at_most].map(|it| (114.0 * it).round()), [2.0, 3.0]);

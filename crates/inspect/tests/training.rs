@@ -190,3 +190,34 @@ fn every_learner_copes_with_one_class_or_a_handful_of_events_and_is_stored_whole
         }
     }
 }
+
+#[test]
+fn the_models_of_several_sets_are_those_trained_one_by_one_from_a_single_reading() {
+    struct Counted<'a>(&'a Samples, std::cell::Cell<usize>);
+    impl Recording for Counted<'_> {
+        fn layout(&self) -> cordscan_inspect::Layout {
+            self.0.layout()
+        }
+
+        fn blocks(&self) -> Result<cordscan_inspect::Blocks<'_>, Error> {
+            self.1.set(self.1.get() + 1);
+            self.0.blocks()
+        }
+    }
+    let run = Run { speed_variation: 0.0, ..Run::belt() };
+    let all = [1, 2, 3].map(|seed| {
+        record(Belt { length_m: 40.0, ..Belt::default() }.build(seed).unwrap(), run, seed)
+    });
+    let counted = all.each_ref().map(|(samples, _)| Counted(samples, 0.into()));
+    let pairs = Vec::from_iter(
+        counted.iter().zip(&all).map(|(own, (_, labels))| (own as &dyn Recording, &labels[..])),
+    );
+    let together = Params::default().fit_each(&pairs, &[vec![0, 1], vec![0, 2], vec![0]]).unwrap();
+    assert!(counted.iter().all(|own| own.1.get() == 1));
+    let alone = [
+        vec![all[0].clone(), all[1].clone()],
+        vec![all[0].clone(), all[2].clone()],
+        vec![all[0].clone()],
+    ];
+    assert!(together == alone.map(|own| train(&Params::default(), &own).unwrap()));
+}

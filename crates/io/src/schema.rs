@@ -3,10 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::names::folded;
+use crate::table::MAX_CELLS;
 use crate::{Error, Table};
 
 /// A text column with more different values than this is no category.
 const MAX_CATEGORIES: usize = 200;
+
+/// Rows of at least this many features stay sparse, if at most one value in `SPARSE` is written.
+const WIDE: usize = 1000;
+const SPARSE: usize = 10;
 
 /// The features of a table. A model stores it, to read later tables in the same way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +37,17 @@ impl Schema {
         if rows.is_empty() {
             return Err(Error::Empty);
         }
+        let mut written = vec![0; table.names().len()];
+        rows.clone().flat_map(|row| table.written(row)).for_each(|column| written[column] += 1);
         for (column, name) in
             table.names().iter().enumerate().filter(|(column, _)| !except.contains(column))
         {
+            if 2 * written[column] < rows.len() {
+                features.push(Feature { name: name.clone(), categories: Vec::new() });
+                continue;
+            }
             let present = || rows.clone().filter(|&row| !table.is_missing(row, column));
-            let numeric = 2 * present().filter(|&row| table.looks_numeric(row, column)).count()
-                >= present().count();
+            let numeric = table.is_numeric(column);
             let values: BTreeSet<String> = if numeric {
                 BTreeSet::new()
             } else {
@@ -86,13 +96,41 @@ impl Schema {
         self.features.iter().map(|feature| feature.categories.len().max(1)).sum()
     }
 
+    /// Each feature's column; `None` if LIBSVM's text never mentions it.
+    fn columns(&self, table: &Table) -> Result<Vec<Option<usize>>, Error> {
+        let find = |name: &str| match name.parse::<usize>().ok().zip(table.indices()) {
+            Some((index, indices)) if !indices.contains(&index) => Ok(None),
+            _ => table.find(name).map(Some),
+        };
+        self.names().map(find).collect()
+    }
+
+    /// Each row's places and values in [`Schema::encode`]'s rows, if they are wide and mostly left out.
+    #[allow(clippy::type_complexity, reason = "they are sparse rows")]
+    pub fn encode_sparse(&self, table: &Table) -> Result<Option<Vec<Vec<(usize, f64)>>>, Error> {
+        let (rows, width) = (0..table.rows(), self.width());
+        let written = || rows.clone().map(|row| table.written(row).len()).sum::<usize>();
+        let all_numbers = self.features.iter().all(|feature| feature.categories.is_empty());
+        if !all_numbers || width < WIDE || SPARSE * written() > rows.len() * width {
+            return Ok(None);
+        }
+        let mut place_of = vec![None; table.names().len()];
+        for (place, column) in self.columns(table)?.into_iter().enumerate() {
+            column.into_iter().for_each(|column| place_of[column] = Some(place));
+        }
+        let entries = |row: usize| {
+            let entry = |column: usize| {
+                place_of[column].map(|place| Ok((place, table.number(row, column)?)))
+            };
+            table.written(row).into_iter().filter_map(entry).collect()
+        };
+        rows.map(entries).collect::<Result<_, _>>().map(Some)
+    }
+
     /// The table's features, row after row. Columns are matched by name.
     pub fn encode(&self, table: &Table) -> Result<Vec<f64>, Error> {
-        let find = |name: &str| match table.find(name) {
-            Err(_) if table.sparse && name.parse::<usize>().is_ok() => Ok(None),
-            found => found.map(Some),
-        };
-        let columns: Vec<Option<usize>> = self.names().map(find).collect::<Result<_, _>>()?;
+        Error::check_limit("cells", (table.rows() * self.width()) as u64, MAX_CELLS)?;
+        let columns = self.columns(table)?;
         let keys =
             |feature: &Feature| Vec::from_iter(feature.categories.iter().map(|it| folded(it)));
         let (mut values, categories) = (Vec::new(), Vec::from_iter(self.features.iter().map(keys)));

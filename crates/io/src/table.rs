@@ -1,6 +1,7 @@
 //! A table in memory, as text.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::cells::number::{Notation, is_missing, parse};
@@ -9,7 +10,7 @@ use crate::names::folded;
 use crate::open::open_cells;
 use crate::{Error, Options};
 
-const MAX_CELLS: usize = 1 << 28;
+pub(crate) const MAX_CELLS: usize = 1 << 28;
 
 /// A table: delimited text, Excel, or LIBSVM's text, whose columns are `label`, `1`, `2` and so on.
 pub struct Table {
@@ -17,8 +18,8 @@ pub struct Table {
     rows: Vec<Row>,
     notation: Notation,
     notes: Vec<String>,
-    /// Whether a column that isn't there is all zeros.
-    pub(crate) sparse: bool,
+    /// For LIBSVM's text, in which what isn't there is 0.
+    sparse: Option<libsvm::Indices>,
 }
 
 impl Table {
@@ -36,12 +37,41 @@ impl Table {
         let name = |(c, column): (usize, &crate::source::Column)| {
             column.name.clone().unwrap_or((c + 1).to_string())
         };
-        let names = if grid.libsvm {
-            libsvm::spread_out(&mut rows, MAX_CELLS)?
-        } else {
-            grid.columns.iter().enumerate().map(name).collect()
+        let sparse = grid.libsvm.then(|| libsvm::take_indices(&mut rows)).transpose()?;
+        let names = match &sparse {
+            Some(indices) => ["label".to_owned()]
+                .into_iter()
+                .chain(indices.range.clone().map(|it| it.to_string()))
+                .collect(),
+            None => grid.columns.iter().enumerate().map(name).collect(),
         };
-        Ok(Self { names, rows, notation: grid.notation, notes: grid.notes, sparse: grid.libsvm })
+        Ok(Self { names, rows, notation: grid.notation, notes: grid.notes, sparse })
+    }
+
+    /// If it is LIBSVM's text, the indices that name its features.
+    pub fn indices(&self) -> Option<RangeInclusive<usize>> {
+        self.sparse.as_ref().map(|indices| indices.range.clone())
+    }
+
+    /// The columns that a row writes out. In LIBSVM's text the others are 0.
+    pub(crate) fn written(&self, row: usize) -> Vec<usize> {
+        match &self.sparse {
+            Some(libsvm::Indices { range, rows }) => [0]
+                .into_iter()
+                .chain(rows[row].iter().map(|index| index + 1 - range.start()))
+                .collect(),
+            None => (0..self.names.len()).collect(),
+        }
+    }
+
+    fn cell(&self, row: usize, column: usize) -> &[u8] {
+        match &self.sparse {
+            Some(libsvm::Indices { range, rows }) if column > 0 => {
+                let place = rows[row].binary_search(&(column - 1 + range.start()));
+                place.map_or(b"0", |place| self.rows[row].cell(place + 1))
+            }
+            _ => self.rows[row].cell(column),
+        }
     }
 
     /// The columns' names.
@@ -61,6 +91,11 @@ impl Table {
 
     /// The column with this name, whatever its case.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
+        if let Some((index, range)) =
+            name.parse::<usize>().ok().zip(self.indices()).filter(|(at, range)| range.contains(at))
+        {
+            return Ok(index + 1 - range.start());
+        }
         let mut matches = (0..self.names.len()).filter(|&c| folded(&self.names[c]) == folded(name));
         match (matches.next(), matches.next()) {
             (Some(column), None) => Ok(column),
@@ -93,21 +128,27 @@ impl Table {
         Ok((0..self.rows()).map(|row| usual[&self.key(row, column)].clone()).collect())
     }
 
+    /// Whether most of a column's cells look like numbers.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        let present = || (0..self.rows()).filter(|&row| !self.is_missing(row, column));
+        2 * present().filter(|&row| self.looks_numeric(row, column)).count() >= present().count()
+    }
+
     pub(crate) fn key(&self, row: usize, column: usize) -> String {
         let exact = self.number(row, column).ok().filter(|value| value.abs() < 1e15);
         exact.map_or_else(|| folded(&self.text(row, column)), |value| value.to_string())
     }
 
     pub(crate) fn text(&self, row: usize, column: usize) -> String {
-        self.rows[row].text(column)
+        String::from_utf8_lossy(self.cell(row, column)).trim().to_owned()
     }
 
     pub(crate) fn is_missing(&self, row: usize, column: usize) -> bool {
-        is_missing(self.rows[row].cell(column))
+        is_missing(self.cell(row, column))
     }
 
-    pub(crate) fn looks_numeric(&self, row: usize, column: usize) -> bool {
-        parse(self.rows[row].cell(column), None).is_some()
+    fn looks_numeric(&self, row: usize, column: usize) -> bool {
+        parse(self.cell(row, column), None).is_some()
     }
 
     /// A cell as a finite number.
@@ -115,17 +156,16 @@ impl Table {
     /// # Panics
     /// If there is no such row or column.
     pub fn number(&self, row: usize, column: usize) -> Result<f64, Error> {
-        self.notation
-            .parse(self.rows[row].cell(column))
-            .filter(|value| value.is_finite())
-            .ok_or_else(|| {
+        self.notation.parse(self.cell(row, column)).filter(|value| value.is_finite()).ok_or_else(
+            || {
                 let cause = if self.is_missing(row, column) {
                     "the value is missing".into()
                 } else {
                     format!("{:?} is not a finite number", self.text(row, column))
                 };
                 self.fault(row, column, cause)
-            })
+            },
+        )
     }
 
     /// The same for a cell that may have a unit after it. `per` gives what each unit is worth.

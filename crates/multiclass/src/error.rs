@@ -19,6 +19,8 @@ pub enum Error {
     Order { given: Vec<String>, classes: Vec<String> },
     #[error("none of the {tried} candidates converged; scale the features or narrow the ranges")]
     NoCandidate { tried: usize },
+    #[error("LIBSVM's model file: {0}")]
+    Libsvm(String),
 }
 
 /// Bad data and bad parameters have one variant each, whichever crate noticed them.

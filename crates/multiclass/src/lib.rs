@@ -19,15 +19,23 @@
 //! ```
 //!
 //! A model stores its scaling and class order, both learned from its training rows alone.
+//! It takes dense or sparse rows, gives [decision values](Model::decision_values) and
+//! [probabilities](Model::probabilities), and passes to and from [LIBSVM's files](Libsvm).
+//! [`Race`] is the quick way to tune it, or a [`Regression`].
 //!
 //! The skewed tree with [`Order::Centres`], tuned by [`Search::paper`], is the ISDTSVM of Mao et al.,
 //! Applied Sciences 8(12) 2574, 2018.
 
 mod error;
+mod libsvm;
 mod model;
 mod optimizer;
 mod order;
 mod params;
+mod probability;
+mod race;
+mod regression;
+mod scaled;
 mod scheme;
 mod search;
 mod starts;
@@ -38,15 +46,20 @@ mod weights;
 #[cfg(feature = "nalgebra")]
 pub use cordscan_core::nalgebra;
 pub use cordscan_core::{
-    AnyMatrix, Classifier, Dataset, Folds, Matrix, Metric, Scaling, cross_validate,
+    AnyMatrix, Classifier, Dataset, FeatureMatrix, Features, Folds, Matrix, Metric, Scaling,
+    SparseMatrix, cross_validate,
 };
 pub use cordscan_pso as pso;
 pub use cordscan_svm::{self as svm, Kernel};
 pub use error::Error;
+pub use libsvm::Libsvm;
 pub use model::Model;
 pub use optimizer::Optimizer;
 pub use order::Order;
 pub use params::{Params, Strategy};
+pub use probability::Sigmoid;
+pub use race::Race;
+pub use regression::{Regression, Regressor};
 pub use scheme::Scheme;
 pub use search::{Candidate, Search, Space, Tuned};
 pub use weights::{ClassWeights, Memberships};

@@ -1,4 +1,4 @@
-//! The two ways to pick points in a search's unit square.
+//! The ways to pick points in a search's unit square.
 
 use cordscan_core::{OutOfRange, argmax};
 use rayon::prelude::*;
@@ -13,6 +13,8 @@ pub enum Optimizer {
     Swarm(pso::Params),
     /// On a grid with this many values for C and for γ, from 2 to 1,000, the ends included.
     Grid(usize),
+    /// By a genetic algorithm.
+    Genetic(pso::Genetic),
 }
 
 /// The best point, and the swarm's record if there was one.
@@ -28,6 +30,7 @@ impl Optimizer {
     pub(crate) fn budget(&self, dimensions: usize) -> Result<usize, Error> {
         match self {
             Self::Swarm(swarm) => Ok(swarm.particles.saturating_mul(swarm.iterations)),
+            Self::Genetic(genetic) => Ok(genetic.population.saturating_mul(genetic.generations)),
             Self::Grid(steps) => {
                 OutOfRange::check_count("grid", *steps, 2, 1000)?;
                 Ok(steps.pow(dimensions as u32))
@@ -39,6 +42,7 @@ impl Optimizer {
     pub(crate) fn per_round(&self) -> usize {
         match self {
             Self::Swarm(swarm) => swarm.particles,
+            Self::Genetic(genetic) => genetic.population,
             Self::Grid(_) => usize::MAX,
         }
     }
@@ -50,17 +54,20 @@ impl Optimizer {
         fitness: impl Fn(&[f64]) -> f64 + Sync,
         end_round: impl Fn(),
     ) -> Result<Option<Found>, Error> {
+        let square = vec![0.0..=1.0; dimensions];
+        let found = |result| match result {
+            Ok(pso::Minimum { position, fitness, history, stop, .. }) => {
+                Ok(Some(Found { position, fitness, history, stop: Some(stop) }))
+            }
+            Err(pso::Error::NothingFinite { .. }) => Ok(None),
+            Err(error) => Err(Error::from(error)),
+        };
         match self {
             Self::Swarm(swarm) => {
-                match swarm
-                    .minimize_with_progress(&vec![0.0..=1.0; dimensions], fitness, |_| end_round())
-                {
-                    Ok(pso::Minimum { position, fitness, history, stop, .. }) => {
-                        Ok(Some(Found { position, fitness, history, stop: Some(stop) }))
-                    }
-                    Err(pso::Error::NothingFinite { .. }) => Ok(None),
-                    Err(error) => Err(error.into()),
-                }
+                found(swarm.minimize_with_progress(&square, fitness, |_| end_round()))
+            }
+            Self::Genetic(genetic) => {
+                found(genetic.minimize_with_progress(&square, fitness, |_| end_round()))
             }
             Self::Grid(steps) => {
                 let point = |index: usize| -> Vec<f64> {

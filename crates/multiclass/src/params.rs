@@ -19,6 +19,10 @@ pub struct Params {
     pub class_weights: ClassWeights,
     /// Default: equal.
     pub memberships: Memberships,
+    /// Whether to learn [probabilities](crate::Model::probabilities), which takes up to five times
+    /// as long. The class that is predicted is then the most probable one. Default: false.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub probabilities: bool,
 }
 
 /// How two-class machines decide between k classes.

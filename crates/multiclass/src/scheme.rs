@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use cordscan_core::argmax;
+use cordscan_core::{Row, argmax};
 
 /// A [`Strategy`](crate::Strategy), once the classes are in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Scheme {
     OneVsRest,
     Skewed,
     BalancedTree,
+    /// One against one, where a tied vote goes to the class that comes first, as in LIBSVM.
+    FirstOfTies,
 }
 
 /// One machine's task: the classes in `positive` against the others in `among`.
@@ -29,7 +31,7 @@ impl Scheme {
     /// The number of machines for two or more classes.
     pub(crate) fn machines(self, classes: usize) -> usize {
         match self {
-            Self::OneVsOne => classes * (classes - 1) / 2,
+            Self::OneVsOne | Self::FirstOfTies => classes * (classes - 1) / 2,
             Self::OneVsRest => classes,
             Self::Skewed | Self::BalancedTree => classes - 1,
         }
@@ -38,7 +40,7 @@ impl Scheme {
     /// The machines' tasks. A tree's are in pre-order, with the positive side first.
     pub(crate) fn dichotomies(self, classes: usize) -> Vec<Dichotomy> {
         match self {
-            Self::OneVsOne => pairs(classes)
+            Self::OneVsOne | Self::FirstOfTies => pairs(classes)
                 .map(|(a, b)| Dichotomy { positive: a..a + 1, among: vec![a, b] })
                 .collect(),
             Self::OneVsRest => (0..classes)
@@ -57,6 +59,27 @@ impl Scheme {
         }
     }
 
+    /// Each class's probability, given each machine's for its positive side.
+    pub(crate) fn probabilities(self, classes: usize, sides: &[f64]) -> Vec<f64> {
+        match self {
+            Self::OneVsOne | Self::FirstOfTies => couple(classes, sides),
+            Self::OneVsRest => {
+                let total: f64 = sides.iter().sum();
+                sides.iter().map(|side| side / total).collect()
+            }
+            Self::Skewed | Self::BalancedTree => {
+                let mut leaves = vec![1.0; classes];
+                for (node, side) in self.dichotomies(classes).iter().zip(sides) {
+                    for class in &node.among {
+                        leaves[*class] *=
+                            if node.positive.contains(class) { *side } else { 1.0 - side };
+                    }
+                }
+                leaves
+            }
+        }
+    }
+
     fn branches(self, node: &Range<usize>) -> [Range<usize>; 2] {
         let cut = node.start + if self == Self::Skewed { 1 } else { node.len() / 2 };
         [node.start..cut, cut..node.end]
@@ -65,7 +88,8 @@ impl Scheme {
     /// The winner, given each machine's decision value.
     pub(crate) fn decide(self, classes: usize, values: &[f64]) -> usize {
         match self {
-            Self::OneVsOne => vote(classes, values),
+            Self::OneVsOne => vote(classes, values, 1.0),
+            Self::FirstOfTies => vote(classes, values, 0.0),
             Self::OneVsRest => argmax(values.iter().copied()),
             Self::Skewed | Self::BalancedTree => {
                 let (mut node, mut machine) = (0..classes, 0);
@@ -84,16 +108,56 @@ impl Scheme {
     }
 }
 
-fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
 }
 
-fn vote(classes: usize, values: &[f64]) -> usize {
+/// The probabilities that agree best with those within each pair: the second method of Wu, Lin and
+/// Weng (JMLR 5, 2004). It minimises pᵀQp one class at a time, and stops where LIBSVM does.
+fn couple(classes: usize, sides: &[f64]) -> Vec<f64> {
+    if let [first] = sides {
+        return vec![*first, 1.0 - first];
+    }
+    let mut q = vec![0.0; classes * classes];
+    for ((a, b), &side) in pairs(classes).zip(sides) {
+        q[a * classes + a] += (1.0 - side).powi(2);
+        q[b * classes + b] += side * side;
+        q[a * classes + b] = -side * (1.0 - side);
+        q[b * classes + a] = -side * (1.0 - side);
+    }
+    let mut p = vec![1.0 / classes as f64; classes];
+    let slope = |class: usize, p: &[f64]| Row::Dense(&q[class * classes..][..classes]).dot(p);
+    for _ in 0..classes.max(100) {
+        let slopes = Vec::from_iter((0..classes).map(|class| slope(class, &p)));
+        let mut value = Row::Dense(&slopes).dot(&p);
+        if slopes.iter().all(|slope| (slope - value).abs() < 0.005 / classes as f64) {
+            break;
+        }
+        for class in 0..classes {
+            let (slope, curvature) = (slope(class, &p), q[class * classes + class]);
+            let step = (value - slope) / curvature;
+            let shrink = 1.0 / (1.0 + step);
+            value = (value + step * (step * curvature + 2.0 * slope)) * shrink * shrink;
+            p[class] += step;
+            p.iter_mut().for_each(|p| *p *= shrink);
+        }
+    }
+    p
+}
+
+/// Of classes with equal votes, the one with the largest sum of values wins, if those have any `say`.
+fn vote(classes: usize, mut values: &[f64], say: f64) -> usize {
     let mut tallies = vec![(0_usize, 0.0); classes];
-    for ((a, b), &value) in pairs(classes).zip(values) {
-        tallies[if value > 0.0 { a } else { b }].0 += 1;
-        tallies[a].1 += value;
-        tallies[b].1 -= value;
+    for class in 0..classes {
+        let (own, later) =
+            (values.split_off(..classes - class - 1).unwrap_or_default(), class + 1..);
+        let mut tally = tallies[class];
+        for (other, &value) in tallies[later].iter_mut().zip(own) {
+            let won = usize::from(value > 0.0);
+            tally = (tally.0 + won, tally.1 + say * value);
+            *other = (other.0 + 1 - won, other.1 - say * value);
+        }
+        tallies[class] = tally;
     }
     (1..classes).fold(0, |best, class| if tallies[class] > tallies[best] { class } else { best })
 }
@@ -123,8 +187,18 @@ mod tests {
     }
 
     #[test]
+    fn coupling_finds_the_probabilities_behind_consistent_pairs() {
+        let truth = [0.5, 0.05, 0.3, 0.15];
+        let sides = Vec::from_iter(pairs(4).map(|(a, b)| truth[a] / (truth[a] + truth[b])));
+        for (found, truth) in couple(4, &sides).into_iter().zip(truth) {
+            assert!((found - truth).abs() < 0.005, "{found} is not {truth}");
+        }
+    }
+
+    #[test]
     fn a_tied_vote_goes_to_the_surest_class() {
         // 0 beats 1 narrowly, 2 beats 0 narrowly, and 1 beats 2 clearly.
-        assert_eq!(vote(3, &[0.1, -0.1, 2.0]), 1);
+        assert_eq!(Scheme::OneVsOne.decide(3, &[0.1, -0.1, 2.0]), 1);
+        assert_eq!(Scheme::FirstOfTies.decide(3, &[0.1, -0.1, 2.0]), 0);
     }
 }

@@ -3,8 +3,11 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cordscan_core::{AnyMatrix, Classifier, Dataset, Folds, Metric, OutOfRange};
+use cordscan_core::{
+    AnyMatrix, Classifier, Dataset, Features, Folds, Metric, OutOfRange, OwnedFeatures,
+};
 
+use crate::probability::folds_of;
 use crate::training::Training;
 use crate::trials::Trials;
 use crate::{Error, Kernel, Model, Optimizer, Params, pso, svm};
@@ -123,17 +126,19 @@ impl Search {
         }
     }
 
-    /// The same search with `seed` for its folds and its swarm.
+    /// The same search with `seed` for its folds and its optimizer.
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.folds.seed = seed;
-        if let Optimizer::Swarm(swarm) = &mut self.optimizer {
-            swarm.seed = seed;
+        match &mut self.optimizer {
+            Optimizer::Swarm(swarm) => swarm.seed = seed,
+            Optimizer::Genetic(genetic) => genetic.seed = seed,
+            Optimizer::Grid(_) => {}
         }
         self
     }
 
     /// Searches, then trains on all rows. Everything but C and γ is taken from `params`.
-    pub fn fit(&self, params: &Params, data: &Dataset) -> Result<Tuned, Error> {
+    pub fn fit(&self, params: &Params, data: &Dataset<impl OwnedFeatures>) -> Result<Tuned, Error> {
         self.fit_with_progress(params, data, |_| {})
     }
 
@@ -141,7 +146,7 @@ impl Search {
     pub fn fit_with_progress(
         &self,
         params: &Params,
-        data: &Dataset,
+        data: &Dataset<impl OwnedFeatures>,
         progress: impl Fn(&Candidate) + Sync,
     ) -> Result<Tuned, Error> {
         params.svm.check()?;
@@ -177,7 +182,7 @@ impl Search {
             mean: step.mean.map(|fitness| -fitness),
         };
         Ok(Tuned {
-            model: whole.fit(&svm)?,
+            model: whole.fit(&svm, params.probabilities.then(|| folds_of(data)))?,
             params: Params { svm, ..params.clone() },
             score,
             evaluations,
@@ -209,15 +214,9 @@ impl Search {
         Ok(axes)
     }
 
-    /// The solver's settings for a candidate, of which one may be running on each thread.
     fn limit(&self, params: &svm::Params, rows: usize) -> Result<svm::Params, Error> {
         OutOfRange::check_positive("iterations_per_row", self.iterations_per_row as f64)?;
-        let cap = self.iterations_per_row.saturating_mul(rows.max(100) as u64);
-        Ok(svm::Params {
-            max_iterations: Some(params.max_iterations.map_or(cap, |own| own.min(cap))),
-            cache_bytes: params.cache_bytes / rayon::current_num_threads(),
-            ..*params
-        })
+        Ok(limited(params, self.iterations_per_row, rows))
     }
 
     /// The settings at a point whose coordinates run from 0 to 1 along each axis.
@@ -240,6 +239,16 @@ impl Search {
     }
 }
 
+/// The solver's settings for a candidate, of which one may be running on each thread.
+pub(crate) fn limited(params: &svm::Params, iterations_per_row: u64, rows: usize) -> svm::Params {
+    let cap = iterations_per_row.saturating_mul(rows.max(100) as u64);
+    svm::Params {
+        max_iterations: Some(params.max_iterations.map_or(cap, |own| own.min(cap))),
+        cache_bytes: params.cache_bytes / rayon::current_num_threads(),
+        ..*params
+    }
+}
+
 impl Classifier for Tuned {
     fn classes(&self) -> &[String] {
         self.model.classes()
@@ -247,5 +256,9 @@ impl Classifier for Tuned {
 
     fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, cordscan_core::Error> {
         self.model.predict_indices(samples)
+    }
+
+    fn predict_features(&self, samples: &dyn Features) -> Result<Vec<usize>, cordscan_core::Error> {
+        self.model.predict_features(samples)
     }
 }

@@ -2,28 +2,36 @@
 
 use std::cmp::Reverse;
 
-use cordscan_core::{Dataset, Scaler};
+use cordscan_core::{Dataset, OwnedFeatures, Scaler};
 use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples, Solution};
 use rayon::prelude::*;
 
+use crate::probability::{self, folds_of};
+use crate::scaled::{Classes, Scaled};
 use crate::scheme::{Dichotomy, Scheme};
 use crate::{Error, Model, Params, Strategy, order, svm, weights};
 
+/// Machines with fewer members than this, in all, are solved before another thread wakes.
+const FEW_MEMBERS: usize = 500;
+
 impl Params {
-    /// Trains the machines, on rayon's threads.
-    pub fn fit(&self, data: &Dataset) -> Result<Model, Error> {
+    /// Trains the machines, on rayon's threads. The rows may be sparse.
+    pub fn fit(&self, data: &Dataset<impl OwnedFeatures>) -> Result<Model, Error> {
         self.svm.check()?;
-        Training::new(self, data)?.fit(&self.svm)
+        Training::new(self, data)?.fit(&self.svm, self.probabilities.then(|| folds_of(data)))
     }
 }
 
 /// Training rows, scaled, weighted and dealt out to the machines.
-pub(crate) struct Training {
+pub(crate) struct Training<'a> {
     scaler: Scaler,
-    scaled: Dataset,
+    scaled: Scaled<'a>,
+    classes: Vec<String>,
     scheme: Scheme,
     order: Vec<usize>,
     machines: Vec<Vec<Member>>,
+    /// The rows, class after class in that order.
+    sorted: Vec<usize>,
     gram: Option<Gram>,
 }
 
@@ -35,27 +43,22 @@ pub(crate) struct Start<'a> {
     pub coefficients: &'a [f64],
 }
 
-impl Training {
-    pub fn new(params: &Params, data: &Dataset) -> Result<Self, Error> {
+impl<'a> Training<'a> {
+    pub fn new(params: &Params, data: &'a Dataset<impl OwnedFeatures>) -> Result<Self, Error> {
         data.check_trainable()?;
         let scaler = params.scaling.fit(data.features())?;
-        let scaled = data.with_features(scaler.transform(data.features())?)?;
+        let (scaled, rows_by_class) =
+            (Scaled::new(&scaler, data.features())?, data.rows_by_class());
+        let classes = Classes { features: scaled.get(), rows: &rows_by_class };
         let by_label = || (0..data.classes().len()).collect();
         let (scheme, order) = match &params.strategy {
             Strategy::OneVsOne => (Scheme::OneVsOne, by_label()),
             Strategy::OneVsRest => (Scheme::OneVsRest, by_label()),
-            Strategy::Skewed(order) => (Scheme::Skewed, order.arrange(&scaled)?),
-            Strategy::BalancedTree => (Scheme::BalancedTree, order::clustered(&scaled)?),
+            Strategy::Skewed(order) => (Scheme::Skewed, order.arrange(classes, data.classes())?),
+            Strategy::BalancedTree => (Scheme::BalancedTree, order::clustered(classes)),
         };
 
-        // With the classes in order, a machine's rows are neighbours in a shared matrix.
-        let rows_by_class = scaled.rows_by_class();
-        let sorted: Vec<usize> =
-            order.iter().flat_map(|&class| &rows_by_class[class]).copied().collect();
-        let scaled = scaled.subset(&sorted)?;
-
-        let weights = weights::of(&scaled, params.class_weights, params.memberships)?;
-        let rows_by_class = scaled.rows_by_class();
+        let weights = weights::of(classes, params.class_weights, params.memberships)?;
         let members = |dichotomy: &Dichotomy| {
             let mut members = Vec::new();
             for place in &dichotomy.among {
@@ -66,17 +69,34 @@ impl Training {
             members
         };
         let machines = scheme.dichotomies(order.len()).iter().map(members).collect();
-        Ok(Self { scaler, scaled, scheme, order, machines, gram: None })
+        let sorted = order.iter().flat_map(|&class| &rows_by_class[class]).copied().collect();
+        Ok(Self {
+            scaler,
+            scaled,
+            classes: data.classes().to_vec(),
+            scheme,
+            order,
+            machines,
+            sorted,
+            gram: None,
+        })
     }
 
-    /// Computes all distances or products once, for the many fits of a search.
-    pub fn share_pairs(&mut self, kernel: Kernel) -> Result<(), Error> {
-        self.gram = Some(Gram::new(kernel, self.scaled.features())?);
-        Ok(())
+    /// The same with rows of its own, for the many fits of a search. Given a kernel, it computes all
+    /// distances or products once. With the classes in order, a machine's rows are neighbours among those.
+    pub fn for_search(self, share: Option<Kernel>) -> Result<Training<'static>, Error> {
+        let Self { scaler, scaled, classes, scheme, order, mut machines, sorted, .. } = self;
+        let (features, mut place_of) = (scaled.get().pick(&sorted)?, vec![0; sorted.len()]);
+        sorted.iter().enumerate().for_each(|(place, &row)| place_of[row] = place);
+        machines.iter_mut().flatten().for_each(|member| member.row = place_of[member.row]);
+        let share = share.filter(|kernel| !matches!(kernel, Kernel::Wavelet { .. }));
+        let gram = share.map(|kernel| Gram::new(kernel, &features)).transpose()?;
+        let (scaled, sorted) = (Scaled::Copied(features), (0..sorted.len()).collect());
+        Ok(Training { scaler, scaled, classes, scheme, order, machines, sorted, gram })
     }
 
     pub fn natural_gamma(&self) -> f64 {
-        Kernel::natural_gamma(self.scaled.features())
+        Kernel::natural_gamma(self.scaled.get())
     }
 
     /// The coefficients of all machines together.
@@ -84,13 +104,37 @@ impl Training {
         self.machines.iter().map(Vec::len).sum()
     }
 
-    pub fn fit(&self, params: &svm::Params) -> Result<Model, Error> {
-        self.model(&self.solve(params, &[])?, params.tolerance)
+    /// Given each row's fold, it learns probabilities too.
+    pub fn fit(&self, params: &svm::Params, folds: Option<Vec<usize>>) -> Result<Model, Error> {
+        let solutions = self.solve(params, &[])?;
+        let model = self.model(&solutions, params.tolerance)?;
+        let Some(folds) = folds else { return Ok(model) };
+        let sigmoids = self.each_machine(params, |params, number, problem| {
+            probability::calibrate(params, &problem, &solutions[number], &folds)
+        })?;
+        Ok(model.with_sigmoids(sigmoids)?)
     }
 
     /// Solves each machine; from the weighted mean of some starts, if there are any.
     pub fn solve(&self, params: &svm::Params, from: &[Start]) -> Result<Vec<Solution>, Error> {
-        let features = self.scaled.features();
+        let firsts = self
+            .machines
+            .iter()
+            .scan(0, |next, it| Some(std::mem::replace(next, *next + it.len())));
+        let firsts = Vec::from_iter(firsts);
+        self.each_machine(params, |params, number, problem| {
+            let start = blend(from, firsts[number], problem.members, params.c);
+            params.solve(&Problem { start: start.as_deref(), ..problem })
+        })
+    }
+
+    /// Does `work` with each machine's settings, number and problem.
+    fn each_machine<R: Send>(
+        &self,
+        params: &svm::Params,
+        work: impl Fn(&svm::Params, usize, Problem) -> Result<R, svm::Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let features = self.scaled.get();
         let at_once = rayon::current_num_threads().min(self.machines.len());
         let params = svm::Params {
             kernel: params.kernel.resolve(features),
@@ -98,34 +142,32 @@ impl Training {
             ..*params
         };
         let samples = self.gram.as_ref().map_or(Samples::Features(features), Samples::Precomputed);
+        let run = |(number, members): (usize, &Vec<Member>)| {
+            (number, work(&params, number, Problem { samples, members, start: None }))
+        };
 
         // The largest go first, so that no thread is left alone with one at the end. The bridge
         // gives a thread one machine at a time, which keeps the caches inside their budget.
-        let firsts = self
-            .machines
-            .iter()
-            .scan(0, |next, it| Some(std::mem::replace(next, *next + it.len())));
-        let mut queue: Vec<_> = firsts.zip(&self.machines).collect();
+        let mut queue = Vec::from_iter(self.machines.iter().enumerate());
         queue.sort_by_key(|(_, members)| Reverse(members.len()));
-        let mut solved: Vec<_> = (queue.into_iter().par_bridge())
-            .map(|(first, members)| {
-                let start = blend(from, first, members, params.c);
-                (first, params.solve(&Problem { samples, members, start: start.as_deref() }))
-            })
-            .collect();
-        solved.sort_by_key(|(first, _)| *first);
-        Ok(solved.into_iter().map(|(_, solution)| solution).collect::<Result<_, _>>()?)
+        let mut done: Vec<_> = match queue.len() == 1 || self.coefficients() < FEW_MEMBERS {
+            true => queue.into_iter().map(run).collect(),
+            false => queue.into_iter().par_bridge().map(run).collect(),
+        };
+        done.sort_by_key(|(number, _)| *number);
+        Ok(done.into_iter().map(|(_, result)| result).collect::<Result<_, _>>()?)
     }
 
     pub fn model(&self, solutions: &[Solution], tolerance: f64) -> Result<Model, Error> {
         let machines = self.machines.iter().map(Vec::as_slice).zip(solutions);
         Ok(Model {
-            classes: self.scaled.classes().to_vec(),
+            classes: self.classes.clone(),
             scaler: self.scaler.clone(),
             scheme: self.scheme,
             order: self.order.clone(),
-            functions: DecisionFunctions::new(self.scaled.features(), machines, tolerance)?,
+            functions: DecisionFunctions::new(self.scaled.get(), machines, tolerance)?,
             outcomes: solutions.iter().map(|solution| solution.outcome).collect(),
+            sigmoids: Vec::new(),
         })
     }
 }

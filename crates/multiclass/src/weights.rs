@@ -3,10 +3,11 @@
 //! Memberships make it the fuzzy SVM of Lin and Wang (IEEE Transactions on Neural Networks 13,
 //! 2002).
 
-use cordscan_core::{Dataset, OutOfRange, squared_distance};
+use cordscan_core::{Features, OutOfRange};
 use rayon::prelude::*;
 
 use crate::Error;
+use crate::scaled::Classes;
 
 /// The least membership, so that every row keeps some say.
 const FLOOR: f64 = 0.01;
@@ -40,20 +41,20 @@ pub enum Memberships {
 
 /// Each row's weight, for scaled data.
 pub(crate) fn of(
-    data: &Dataset,
+    Classes { features: data, rows: classes }: Classes,
     class_weights: ClassWeights,
     memberships: Memberships,
 ) -> Result<Vec<f64>, Error> {
     let mut weights = vec![0.0; data.rows()];
-    for rows in data.rows_by_class() {
+    for rows in classes {
         let degrees = match memberships {
             Memberships::Equal => vec![1.0; rows.len()],
-            Memberships::Centre => by_centre(data, &rows)?,
-            Memberships::Neighbours(k) => by_neighbours(data, &rows, k)?,
+            Memberships::Centre => by_centre(data, rows),
+            Memberships::Neighbours(k) => by_neighbours(data, rows, k)?,
         };
         let share = match class_weights {
             ClassWeights::Equal => rows.len() as f64,
-            ClassWeights::Balanced => data.rows() as f64 / data.classes().len() as f64,
+            ClassWeights::Balanced => data.rows() as f64 / classes.len() as f64,
         };
         let total: f64 = degrees.iter().map(|degree| degree.max(FLOOR)).sum();
         for (&row, degree) in rows.iter().zip(degrees) {
@@ -63,25 +64,23 @@ pub(crate) fn of(
     Ok(weights)
 }
 
-fn by_centre(data: &Dataset, class: &[usize]) -> Result<Vec<f64>, Error> {
-    let rows = data.features().select_rows(class)?;
-    let centre = rows.centre();
-    let distances = rows.iter().map(|row| squared_distance(row, &centre).sqrt());
+fn by_centre(data: &dyn Features, class: &[usize]) -> Vec<f64> {
+    let distances =
+        data.squared_distances(class, &data.centre_of(class)).into_iter().map(f64::sqrt);
     let radius = distances.clone().fold(f64::MIN_POSITIVE, f64::max);
-    Ok(distances.map(|distance| 1.0 - distance / radius).collect())
+    distances.map(|distance| 1.0 - distance / radius).collect()
 }
 
-fn by_neighbours(data: &Dataset, class: &[usize], k: usize) -> Result<Vec<f64>, Error> {
+fn by_neighbours(data: &dyn Features, class: &[usize], k: usize) -> Result<Vec<f64>, Error> {
     OutOfRange::check_count("neighbours", k, 1, usize::MAX)?;
     let k = k.min(class.len() - 1).max(1);
+    let mut is_rival = vec![true; data.rows()];
+    class.iter().for_each(|&row| is_rival[row] = false);
     let agreement = |&row: &usize| {
-        let own = data.features().row(row);
+        let own = data.sample(row);
         let mut others: Vec<(f64, bool)> = (0..data.rows())
             .filter(|&other| other != row)
-            .map(|other| {
-                let rival = data.labels()[other] != data.labels()[row];
-                (squared_distance(own, data.features().row(other)), rival)
-            })
+            .map(|other| (own.squared_distance(data.sample(other)), is_rival[other]))
             .collect();
         others.select_nth_unstable_by(k - 1, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         others[..k].iter().filter(|(_, rival)| !rival).count() as f64 / k as f64

@@ -22,9 +22,14 @@
 //!
 //! A swarm needs hundreds of evaluations and promises no optimum. If the function is smooth and you
 //! have its gradient, use a method that does.
+//!
+//! [`Genetic`] searches the same box with a genetic algorithm.
 
+mod genetic;
 mod params;
+mod record;
 mod swarm;
 
+pub use genetic::Genetic;
 pub use params::{Error, Inertia, Params, Stall};
-pub use swarm::{Iteration, Minimum, Stop};
+pub use record::{Iteration, Minimum, Stop};

@@ -67,7 +67,7 @@ impl Inertia {
     }
 }
 
-/// Stops a swarm that has ceased to improve.
+/// Stops a search that has ceased to improve.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stall {
@@ -94,34 +94,56 @@ pub enum Error {
 
 impl Params {
     pub(crate) fn check(&self, bounds: &[RangeInclusive<f64>]) -> Result<(), Error> {
-        if bounds.is_empty() {
-            return Err(Error::NoDimensions);
-        }
-        for (dimension, side) in bounds.iter().enumerate() {
-            let (low, high) = (*side.start(), *side.end());
-            if !(0.0..f64::INFINITY).contains(&(high - low)) {
-                return Err(Error::Bounds { dimension, low, high });
-            }
-        }
-        let check = |name, value: f64, allowed: RangeInclusive<f64>, expected| {
-            let error = Error::Parameter { name, value, expected };
-            allowed.contains(&value).then_some(()).ok_or(error)
-        };
-        let count = |name, value: usize| check(name, value as f64, 1.0..=f64::MAX, "at least 1");
-        let weight = |name, value| check(name, value, 0.0..=f64::MAX, "finite and at least 0");
-
-        let most = (MAX_COORDINATES / bounds.len()) as f64;
-        check("particles", self.particles as f64, 1.0..=most, "from 1 to 1e8 / dimensions")?;
-        count("iterations", self.iterations)?;
-        weight("inertia", self.inertia.at(0.0))?;
-        weight("inertia", self.inertia.at(1.0))?;
-        weight("cognitive", self.cognitive)?;
-        weight("social", self.social)?;
-        check("speed_limit", self.speed_limit, f64::MIN_POSITIVE..=1.0, "above 0 and at most 1")?;
-        if let Some(stall) = self.stall {
-            count("stall.iterations", stall.iterations)?;
-            weight("stall.tolerance", stall.tolerance)?;
-        }
-        Ok(())
+        check_search(
+            bounds,
+            ("particles", self.particles),
+            ("iterations", self.iterations),
+            self.stall,
+        )?;
+        check_weight("inertia", self.inertia.at(0.0))?;
+        check_weight("inertia", self.inertia.at(1.0))?;
+        check_weight("cognitive", self.cognitive)?;
+        check_weight("social", self.social)?;
+        check("speed_limit", self.speed_limit, f64::MIN_POSITIVE..=1.0, "above 0 and at most 1")
     }
+}
+
+/// Checks the box, and a search's size and rounds, each with its name.
+pub(crate) fn check_search(
+    bounds: &[RangeInclusive<f64>],
+    size: (&'static str, usize),
+    rounds: (&'static str, usize),
+    stall: Option<Stall>,
+) -> Result<(), Error> {
+    if bounds.is_empty() {
+        return Err(Error::NoDimensions);
+    }
+    for (dimension, side) in bounds.iter().enumerate() {
+        let (low, high) = (*side.start(), *side.end());
+        if !(0.0..f64::INFINITY).contains(&(high - low)) {
+            return Err(Error::Bounds { dimension, low, high });
+        }
+    }
+    let count = |name, value: usize| check(name, value as f64, 1.0..=f64::MAX, "at least 1");
+    let most = (MAX_COORDINATES / bounds.len()) as f64;
+    check(size.0, size.1 as f64, 1.0..=most, "from 1 to 1e8 / dimensions")?;
+    count(rounds.0, rounds.1)?;
+    if let Some(stall) = stall {
+        count("stall.iterations", stall.iterations)?;
+        check_weight("stall.tolerance", stall.tolerance)?;
+    }
+    Ok(())
+}
+
+fn check_weight(name: &'static str, value: f64) -> Result<(), Error> {
+    check(name, value, 0.0..=f64::MAX, "finite and at least 0")
+}
+
+pub(crate) fn check(
+    name: &'static str,
+    value: f64,
+    allowed: RangeInclusive<f64>,
+    expected: &'static str,
+) -> Result<(), Error> {
+    allowed.contains(&value).then_some(()).ok_or(Error::Parameter { name, value, expected })
 }

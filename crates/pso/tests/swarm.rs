@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
-use cordscan_pso::{Error, Inertia, Params, Stall, Stop};
+use cordscan_pso::{Error, Genetic, Inertia, Params, Stall, Stop};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -164,4 +164,30 @@ proptest! {
         }
         prop_assert_eq!(best.fitness, least);
     }
+}
+
+#[test]
+fn a_genetic_search_finds_known_minima_inside_its_box_on_any_threads() {
+    let run = |threads| {
+        let inside = |x: &[f64]| {
+            assert!(x.iter().all(|x| (-5.0..=3.0).contains(x)));
+            if x[0] > 2.0 { f64::NAN } else { rastrigin(x) }
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| Genetic::default().minimize(&[-5.0..=3.0, -5.0..=3.0], inside).unwrap())
+    };
+    let found = run(1);
+    assert!(found.fitness < 1e-4, "{found:?}");
+    assert!(found.history.is_sorted_by(|a, b| a.best >= b.best));
+    assert_eq!((found.evaluations, &found), (30 * found.history.len(), &run(8)));
+
+    let few = Genetic { generations: 3, ..Genetic::default() };
+    assert_eq!(
+        few.minimize(&[0.0..=1.0], |_| f64::NAN),
+        Err(Error::NothingFinite { evaluations: 90 })
+    );
+    assert!(matches!(
+        Genetic { mutation: 2.0, ..few }.minimize(&[0.0..=1.0], sphere),
+        Err(Error::Parameter { .. })
+    ));
 }

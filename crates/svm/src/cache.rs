@@ -1,6 +1,7 @@
 //! Keeps recently used kernel rows, within a budget of bytes.
 
 use crate::lanes::{Block, LANES, Real};
+use crate::tasks::share_out;
 
 /// Rows are allocated about this many bytes at a time.
 const PAGE_BYTES: usize = 1 << 17;
@@ -52,6 +53,32 @@ impl<T: Real> Cache<T> {
         self.slot_of.fill(None);
     }
 
+    /// The rows that it holds now.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn holds(&self, sample: usize) -> bool {
+        self.slot_of[sample].is_some()
+    }
+
+    /// Some kept rows to write, and others to read.
+    #[allow(clippy::type_complexity, reason = "two lists of rows")]
+    pub fn split(
+        &mut self,
+        write: &[usize],
+        read: &[usize],
+    ) -> (Vec<&mut [Block<T>]>, Vec<&[Block<T>]>) {
+        let all = self.pages.iter_mut().flat_map(|page| page.chunks_exact_mut(self.row_blocks));
+        let mut all = Vec::from_iter(all.map(Some));
+        let mut take = |&sample: &usize| {
+            self.slot_of[sample]
+                .and_then(|slot| all[slot as usize].take())
+                .expect("the row is kept")
+        };
+        (write.iter().map(&mut take).collect(), read.iter().map(|sample| &*take(sample)).collect())
+    }
+
     /// A row that was asked for, and has been kept.
     #[inline]
     pub fn row(&self, sample: usize) -> &[Block<T>] {
@@ -64,24 +91,26 @@ impl<T: Real> Cache<T> {
     #[inline]
     pub fn ask(&mut self, sample: usize) -> Option<&mut [Block<T>]> {
         let slot = self.claim(sample, self.clock).map(|index| self.slots[index])?;
-        Some(&mut self.pages[slot.page][slot.first_block..][..self.row_blocks])
+        let (page, end) = (&mut self.pages[slot.page], slot.first_block + self.row_blocks);
+        page.resize(page.len().max(end), Block::splat(0.0));
+        Some(&mut page[slot.first_block..end])
     }
 
-    /// Makes room for up to [`Cache::capacity`] rows, and returns those that have to be filled.
-    pub fn ask_all(
-        &mut self,
-        samples: impl ExactSizeIterator<Item = usize>,
-    ) -> (Vec<usize>, Vec<&mut [Block<T>]>) {
-        let (first, mut fresh) = (self.clock + 1, Vec::with_capacity(samples.len()));
-        fresh.extend(samples.filter_map(|sample| self.claim(sample, first)));
-        fresh.sort_unstable();
-        let mut all = self.pages.iter_mut().flat_map(|page| page.chunks_exact_mut(self.row_blocks));
-        let (mut rows, mut next) = (Vec::with_capacity(fresh.len()), 0);
-        for index in &mut fresh {
-            rows.extend(all.nth(*index - next));
-            (next, *index) = (*index + 1, self.slots[*index].sample);
+    /// Makes room for up to [`Cache::capacity`] rows, and returns the samples whose rows have to be filled.
+    pub fn ask_all(&mut self, samples: &[usize]) -> Vec<usize> {
+        let (first, last_page) = (self.clock + 1, self.pages.len().saturating_sub(1));
+        // Those that are there go first, so that none of them makes room for another.
+        let (kept, fresh): (Vec<_>, Vec<_>) =
+            samples.iter().partition(|&&sample| self.holds(sample));
+        for &sample in kept.iter().chain(&fresh) {
+            self.claim(sample, first);
         }
-        (fresh, rows)
+        // The system takes about as long to hand out fresh memory as we do to fill it.
+        share_out(&mut self.pages[last_page..], 1, PAGE_BYTES, |_, page| {
+            let blocks = page[0].capacity();
+            page[0].resize(blocks, Block::splat(0.0))
+        });
+        fresh
     }
 
     /// Gives a sample a slot, and returns it if it is new. Rows asked for from `keep_from` on stay.
@@ -101,16 +130,18 @@ impl<T: Real> Cache<T> {
     }
 
     fn add_slot(&mut self) -> usize {
-        if self.pages.last().is_none_or(|page| page.capacity() - page.len() < self.row_blocks) {
-            let rows = PAGE_BYTES / (self.row_blocks * size_of::<Block<T>>());
-            let rows = rows.clamp(1, self.capacity - self.slots.len());
-            self.pages.push(Vec::with_capacity(rows * self.row_blocks));
+        let per_page = (PAGE_BYTES / (self.row_blocks * size_of::<Block<T>>())).max(1);
+        let index = self.slots.len();
+        if index.is_multiple_of(per_page) {
+            self.pages
+                .push(Vec::with_capacity(per_page.min(self.capacity - index) * self.row_blocks));
         }
-        let page = self.pages.len() - 1;
-        let first_block = self.pages[page].len();
-        self.pages[page].resize(first_block + self.row_blocks, Block::splat(0.0));
-        self.slots.push(Slot { page, first_block, ..Slot::default() });
-        self.slots.len() - 1
+        self.slots.push(Slot {
+            page: index / per_page,
+            first_block: index % per_page * self.row_blocks,
+            ..Slot::default()
+        });
+        index
     }
 
     fn evict(&mut self, keep_from: usize) -> usize {

@@ -7,6 +7,9 @@
 //! 3. It runs SMO on a working set of the worst violators. What that changes in the other gradients
 //!    is one matrix product, which threads can share.
 //!
+//! With many features, the second way computes the whole matrix at once. So it waits until the third has
+//! shown that many samples are support vectors.
+//!
 //! Working sets and shrinking are from Joachims (Advances in Kernel Methods, 1999).
 
 use crate::dual::{self, Gap, Variable, those};
@@ -16,8 +19,10 @@ use crate::smo::{self, Limits};
 
 /// The most samples of a small problem.
 const SMALL: usize = 2500;
+/// With one support vector in this many samples, about half of the rows will be asked for.
+const MANY_VECTORS: usize = 4;
 /// The iterations of a small problem's first round. Later rounds grow geometrically.
-const FIRST_ROUND: u64 = 1000;
+const FIRST_ROUND: u64 = 300;
 /// The least and the most samples in a working set.
 const WORKING: (usize, usize) = (32, 1024);
 /// A working set is solved until its gap is this share of the whole one.
@@ -42,8 +47,8 @@ impl Progress {
     }
 }
 
-pub(crate) struct Descent<'a, T> {
-    rows: Rows<'a, T>,
+pub(crate) struct Descent<'r, 'a, T> {
+    rows: &'r mut Rows<'a, T>,
     shrinking: bool,
     /// The iterations so far, with those before it began.
     iterations: u64,
@@ -58,15 +63,17 @@ enum Guess {
     NearMargin,
 }
 
-impl<'a, T: Real> Descent<'a, T> {
+impl<'r, 'a, T: Real> Descent<'r, 'a, T> {
     /// The variables' gradients must be up to date.
     pub fn new(
-        rows: Rows<'a, T>,
+        rows: &'r mut Rows<'a, T>,
         variables: &[Variable],
         shrinking: bool,
         iterations: u64,
     ) -> Self {
-        let cold = variables.len() > 2 * SMALL && variables.iter().all(|v| v.beta == 0.0);
+        // A guess goes by the margins of two classes.
+        let is_cold = |v: &Variable| v.beta == 0.0 && v.y.abs() == 1.0 && v.low * v.high == 0.0;
+        let cold = variables.len() > 2 * SMALL && variables.iter().all(is_cold);
         let guesses =
             if cold && shrinking { vec![Guess::NearMargin, Guess::Third] } else { Vec::new() };
         Self { rows, shrinking, iterations, guesses, working: Vec::new() }
@@ -82,9 +89,11 @@ impl<'a, T: Real> Descent<'a, T> {
         let all = variables.len();
         let involved = those(variables, |v| gap.involves(v));
         // Shorter rows start with an empty cache, so a small saving isn't worth it.
-        let progress = if self.shrinking && involved.len() <= all / 2 {
+        let progress = if self.shrinking && involved.len() <= all / 3 {
             self.by_part(variables, &involved, limits)
-        } else if all <= SMALL {
+        } else if all <= SMALL
+            && (!self.rows.is_wide() || MANY_VECTORS * support_vectors(variables) >= all)
+        {
             let iterations = (self.iterations / 2).max(FIRST_ROUND).min(limits.iterations);
             self.by_smo(variables, &Vec::from_iter(0..all), Limits { iterations, ..limits })
         } else {
@@ -94,6 +103,23 @@ impl<'a, T: Real> Descent<'a, T> {
             self.by_smo(variables, &working, Limits { tolerance, iterations, ..limits })
         };
         Progress { iterations: progress.iterations + guessed.iterations, ..progress }
+    }
+
+    /// Runs rounds until the limits are reached, or nothing is gained.
+    fn solve(mut self, variables: &mut [Variable], limits: Limits) -> Progress {
+        let mut progress = Progress::default();
+        loop {
+            let (gap, iterations) = (Gap::of(variables), limits.iterations - progress.iterations);
+            if gap.width() <= limits.tolerance || iterations == 0 {
+                return progress;
+            }
+            let round = self.round(variables, gap, Limits { iterations, ..limits });
+            progress.iterations += round.iterations;
+            progress.gain += round.gain;
+            if round.stalled() {
+                return progress;
+            }
+        }
     }
 
     /// Early on, the worst violators are outliers and say little about the solution. An even sample
@@ -121,27 +147,12 @@ impl<'a, T: Real> Descent<'a, T> {
     /// The `part` is in ascending order.
     fn by_part(&mut self, variables: &mut [Variable], part: &[usize], limits: Limits) -> Progress {
         let mut own: Vec<Variable> = part.iter().map(|&i| variables[i]).collect();
-        let mut descent = Self::new(self.rows.subset(part), &own, true, self.iterations);
         // The part may be the wrong one, so it never gets much more time than has been spent.
-        let most = limits.iterations.min(self.iterations.max(10 * variables.len() as u64));
-        let mut progress = Progress::default();
-        loop {
-            let gap = Gap::of(&own);
-            if gap.width() <= limits.tolerance || progress.iterations == most {
-                break;
-            }
-            let round = descent.round(
-                &mut own,
-                gap,
-                Limits { iterations: most - progress.iterations, ..limits },
-            );
-            progress.iterations += round.iterations;
-            progress.gain += round.gain;
-            if round.stalled() {
-                break;
-            }
-        }
-        drop(descent);
+        let iterations = limits.iterations.min(self.iterations.max(10 * variables.len() as u64));
+        let progress = self.rows.with_subset(part, |rows| {
+            Descent::new(rows, &own, true, self.iterations)
+                .solve(&mut own, Limits { iterations, ..limits })
+        });
         let moves = dual::moves(variables, part, &own);
         let mut members = part.iter().peekable();
         let mut rest = Vec::from_iter(0..variables.len());
@@ -164,10 +175,7 @@ impl<'a, T: Real> Descent<'a, T> {
         let mut own: Vec<Variable> = working.iter().map(|&i| variables[i]).collect();
         // A little tighter, so that SMO's coarser gradient never thinks there is nothing to do.
         let limits = Limits { tolerance: 0.99 * limits.tolerance, ..limits };
-        let iterations = match working.len() < variables.len() {
-            true => smo::run(&mut self.rows.subset(working), &mut own, limits),
-            false => smo::run(&mut self.rows, &mut own, limits),
-        };
+        let iterations = self.rows.lend(working, |rows| smo::run(rows, &mut own, limits));
         self.iterations += iterations;
 
         // For a quadratic, the gain is the move times the mean of the gradients before and after.
@@ -177,29 +185,32 @@ impl<'a, T: Real> Descent<'a, T> {
             moves.iter().map(|&(i, change)| change * (variables[i].gradient - origin)).sum()
         };
         let before = slope(variables);
+        let dearer = |(&i, new): (&usize, &Variable)| {
+            new.epsilon * (new.beta.abs() - variables[i].beta.abs())
+        };
+        let price: f64 = working.iter().zip(&own).map(dearer).sum();
         working.iter().zip(own).for_each(|(&i, solved)| variables[i].beta = solved.beta);
         variables
             .iter_mut()
             .zip(self.rows.combine(&moves))
             .for_each(|(v, drop)| v.gradient -= drop);
-        Progress { iterations, gain: before.midpoint(slope(variables)) }
+        Progress { iterations, gain: before.midpoint(slope(variables)) - price }
     }
 
     /// The worst violators on each side, and the last set's free variables. Without those, one round
     /// would undo much of the one before.
     fn choose_working_set(&mut self, variables: &[Variable], involved: &[usize]) -> Vec<usize> {
-        let support_vectors = variables.iter().filter(|v| v.beta != 0.0).count();
-        let size = (WORKING.0 + 2 * support_vectors).min(WORKING.1);
+        let size = (WORKING.0 + 2 * support_vectors(variables)).min(WORKING.1);
         self.working.retain(|&i| variables[i].is_free());
-        self.working.truncate(size / 2);
+        self.working.truncate(size / 3);
         let (each_side, mut taken) =
             ((size - self.working.len()) / 2, vec![false; variables.len()]);
         self.working.iter().for_each(|&i| taken[i] = true);
-        for (sign, may_move) in
-            [(-1.0, Variable::may_rise as fn(&_) -> _), (1.0, Variable::may_fall)]
-        {
-            let candidates = involved.iter().filter(|&&i| !taken[i] && may_move(&variables[i]));
-            let mut side: Vec<_> = candidates.map(|&i| (sign * variables[i].gradient, i)).collect();
+        let sides: [fn(&Variable) -> f64; 2] = [|v| -v.rising(), Variable::falling];
+        for reluctance in sides {
+            let candidates = involved.iter().map(|&i| (reluctance(&variables[i]), i));
+            let mut side: Vec<_> =
+                candidates.filter(|&(key, i)| key.is_finite() && !taken[i]).collect();
             if side.len() > each_side {
                 side.select_nth_unstable_by(each_side, |a, b| a.0.total_cmp(&b.0));
                 side.truncate(each_side);
@@ -207,8 +218,12 @@ impl<'a, T: Real> Descent<'a, T> {
             side.iter().for_each(|&(_, i)| taken[i] = true);
             self.working.splice(..0, side.into_iter().map(|(_, i)| i));
         }
-        self.working.clone()
+        (0..variables.len()).filter(|&i| taken[i]).collect()
     }
+}
+
+fn support_vectors(variables: &[Variable]) -> usize {
+    variables.iter().filter(|v| v.beta != 0.0).count()
 }
 
 /// Every third sample of each class, and its first few, so that a rare class isn't left out.

@@ -15,6 +15,8 @@ pub enum Error {
     NotBinary { found: usize },
     #[error("both sides need a sample with a weight above 0")]
     OneSided,
+    #[error("no sample has a weight above 0")]
+    NoWeight,
     #[error("the kernel's values overflow; scale the features, or lower gamma or the degree")]
     KernelOverflow,
     #[error("the precomputed matrix doesn't suit this kernel")]

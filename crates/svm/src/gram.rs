@@ -1,9 +1,10 @@
 //! Pairwise values computed once and shared by many solves.
 
-use cordscan_core::{Matrix, squared_distance};
-use rayon::prelude::*;
+use cordscan_core::Matrix;
+use fearless_simd::dispatch;
 
 use crate::lanes::{Block, LANES, Real};
+use crate::points::Engine;
 use crate::{Error, Kernel};
 
 /// A precomputed n × n matrix that kernel rows are read from. It takes 12n² bytes.
@@ -17,21 +18,6 @@ pub struct Gram {
 }
 
 impl Gram {
-    /// The part of `kernel` that no parameter changes: the squared distances of the rows for RBF,
-    /// their dot products otherwise. It serves every C, γ, degree and subset of the rows.
-    pub fn new(kernel: Kernel, rows: &Matrix) -> Result<Self, Error> {
-        let n = rows.rows();
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
-        let mut values = vec![0.0; n * n];
-        values.par_chunks_mut(n.max(1)).enumerate().for_each(|(i, values)| {
-            let a = rows.row(i);
-            for (value, b) in values.iter_mut().zip(rows.iter()) {
-                *value = if kernel.is_radial() { squared_distance(a, b) } else { dot(a, b) };
-            }
-        });
-        Ok(Self::of(Matrix::from_computed(n, values)?, kernel.is_radial()))
-    }
-
     /// The values of a kernel of your own. They are dot products in its feature space, so solve
     /// with [`Kernel::Linear`].
     pub fn from_kernel_values(values: Matrix) -> Result<Self, Error> {
@@ -48,7 +34,7 @@ impl Gram {
         Ok(gram)
     }
 
-    fn of(values: Matrix, holds_distances: bool) -> Self {
+    pub(crate) fn of(values: Matrix, holds_distances: bool) -> Self {
         let largest = values.values().iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         let share = |value: &f64| (value / largest.max(f64::MIN_POSITIVE)) as f32;
         Self {
@@ -70,7 +56,10 @@ impl Gram {
 
     /// The largest argument that it gives `kernel`.
     pub(crate) fn reach(&self, kernel: Kernel) -> Result<f64, Error> {
-        if kernel == Kernel::Auto || kernel.is_radial() != self.holds_distances {
+        if kernel == Kernel::Auto
+            || kernel.is_wavelet()
+            || kernel.is_radial() != self.holds_distances
+        {
             return Err(Error::WrongGram);
         }
         Ok(kernel.gamma().unwrap_or(1.0) * self.largest)
@@ -100,14 +89,14 @@ impl<'a> GramPart<'a> {
     }
 
     /// Writes γ × the entries between one sample and all.
-    #[inline(always)]
-    pub fn arguments<T: Real>(&self, gamma: f64, sample: usize, out: &mut [Block<T>]) {
+    pub fn arguments<T: Real>(&self, engine: Engine, sample: usize, out: &mut [Block<T>]) {
         let Gram { values, shares, largest, .. } = self.gram;
-        let first = self.rows[sample] * values.rows();
-        match size_of::<T>() == size_of::<f32>() {
+        let (first, gamma) =
+            (self.rows[sample] * values.rows(), engine.kernel.gamma().unwrap_or(1.0));
+        dispatch!(engine.level, _ => match size_of::<T>() == size_of::<f32>() {
             true => self.pick(&shares[first..], T::from_f64(gamma * largest), out),
             false => self.pick(&values.values()[first..], T::from_f64(gamma), out),
-        }
+        })
     }
 
     /// Lanes past the last sample get other entries of the matrix, or 0.

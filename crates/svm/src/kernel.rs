@@ -1,6 +1,6 @@
 //! The kernels.
 
-use cordscan_core::{Matrix, OutOfRange};
+use cordscan_core::{Features, OutOfRange};
 use fearless_simd::prelude::*;
 
 use crate::lanes::{Block, Quad, Real, decay_m1, splat};
@@ -21,11 +21,15 @@ pub enum Kernel {
     Rbf { gamma: f64 },
     /// tanh(γ x·y + coef0). It isn't positive definite, so solvers may find different optima.
     Sigmoid { gamma: f64, coef0: f64 },
+    /// The product of cos(1.75 u) exp(−u²/2) over the features, where u = (x − y) √(2γ): the Morlet
+    /// wavelet kernel of Zhang, Zhou and Jiao (IEEE Transactions on Systems, Man, and Cybernetics B 34,
+    /// 2004), at a dilation of 1/√(2γ). LIBSVM lacks it.
+    Wavelet { gamma: f64 },
 }
 
 impl Kernel {
     /// Gives [`Kernel::Auto`] its γ for these training rows. Other kernels stay as they are.
-    pub fn resolve(self, training: &Matrix) -> Self {
+    pub fn resolve(self, training: &(impl Features + ?Sized)) -> Self {
         match self {
             Self::Auto => Self::Rbf { gamma: Self::natural_gamma(training) },
             named => named,
@@ -33,7 +37,7 @@ impl Kernel {
     }
 
     /// The γ that suits the spread of these rows: 1 / the sum of the features' variances.
-    pub fn natural_gamma(training: &Matrix) -> f64 {
+    pub fn natural_gamma(training: &(impl Features + ?Sized)) -> f64 {
         let variance = training.total_variance();
         if variance > 0.0 { 1.0 / variance } else { 1.0 }
     }
@@ -42,9 +46,10 @@ impl Kernel {
     pub fn gamma(self) -> Option<f64> {
         match self {
             Self::Auto | Self::Linear => None,
-            Self::Polynomial { gamma, .. } | Self::Rbf { gamma } | Self::Sigmoid { gamma, .. } => {
-                Some(gamma)
-            }
+            Self::Polynomial { gamma, .. }
+            | Self::Rbf { gamma }
+            | Self::Sigmoid { gamma, .. }
+            | Self::Wavelet { gamma } => Some(gamma),
         }
     }
 
@@ -55,6 +60,7 @@ impl Kernel {
             Self::Auto | Self::Rbf { .. } => Self::Rbf { gamma },
             Self::Polynomial { degree, coef0, .. } => Self::Polynomial { degree, gamma, coef0 },
             Self::Sigmoid { coef0, .. } => Self::Sigmoid { gamma, coef0 },
+            Self::Wavelet { .. } => Self::Wavelet { gamma },
         }
     }
 
@@ -68,15 +74,23 @@ impl Kernel {
         self.gamma().map_or(Ok(()), |gamma| OutOfRange::check_positive("gamma", gamma))
     }
 
-    /// Whether its argument is γ‖x − y‖², not γ x·y.
+    /// Whether it depends on x − y alone, not on x·y.
     pub(crate) fn is_radial(self) -> bool {
-        matches!(self, Self::Auto | Self::Rbf { .. })
+        matches!(self, Self::Auto | Self::Rbf { .. } | Self::Wavelet { .. })
     }
 
-    /// Turns arguments into kernel values.
-    ///
-    /// RBF gives K − 1. The coefficients of a solution sum to 0, so the constant changes nothing,
-    /// and at a small γ the digits that tell samples apart aren't lost beside a leading 1.
+    pub(crate) fn is_wavelet(self) -> bool {
+        matches!(self, Self::Wavelet { .. })
+    }
+
+    /// What is left out of every value that we compute. The solver and the decision functions add it
+    /// back, and at a small γ the digits that tell samples apart aren't lost beside a leading 1.
+    pub(crate) fn constant(self) -> f64 {
+        f64::from(self.is_radial())
+    }
+
+    /// Turns arguments, γ‖x − y‖² or γ x·y, into kernel values less the [constant](Self::constant).
+    /// The wavelet kernel has no single argument, and comes as its values.
     #[inline(always)]
     pub(crate) fn apply<S: Simd, T: Real>(self, simd: S, blocks: &mut [Block<T>]) {
         for block in blocks {
@@ -95,7 +109,7 @@ impl Kernel {
     #[inline(always)]
     fn of_quad<S: Simd, T: Real>(self, simd: S, mut x: Quad<S, T>) -> Quad<S, T> {
         match self {
-            Self::Linear => {}
+            Self::Linear | Self::Wavelet { .. } => {}
             Self::Auto | Self::Rbf { .. } => x = decay_m1::<S, T>(simd, x),
             Self::Polynomial { degree, coef0, .. } => {
                 for x in &mut x {
@@ -134,6 +148,8 @@ impl Kernel {
                 let distance = (2.0 * reach.sqrt()).min(1.0);
                 distance * (distance + reach.sqrt())
             }
+            // Its cosines are rounded beside 1, whatever the distance.
+            Self::Wavelet { .. } => 8.0 + reach.sqrt(),
         }
     }
 }

@@ -49,8 +49,14 @@ impl<T: Real> Block<T> {
     /// The same indices, as those of each [`Quad`]. With wide vectors a block fills only part of one.
     #[inline(always)]
     pub fn quads<S: Simd>() -> impl Iterator<Item = Range<usize>> {
-        let size = Self::vectors::<S>().len().min(4);
-        (0..Self::vectors::<S>().len() / size).map(move |quad| quad * size..(quad + 1) * size)
+        Self::runs::<S>(4)
+    }
+
+    /// The same indices, in runs of at most `size`, which is a power of two.
+    #[inline(always)]
+    pub fn runs<S: Simd>(size: usize) -> impl Iterator<Item = Range<usize>> {
+        let size = Self::vectors::<S>().len().min(size);
+        (0..Self::vectors::<S>().len() / size).map(move |run| run * size..(run + 1) * size)
     }
 
     #[inline(always)]
@@ -81,6 +87,22 @@ impl<T: Real> Block<T> {
         for k in Self::vectors::<S>() {
             self.store::<S>(k, other.load(simd, k).mul_add(factor, self.load(simd, k)));
         }
+    }
+}
+
+impl Block<f64> {
+    /// self += Σ factor × block, in order. The sums stay in registers meanwhile.
+    #[inline(always)]
+    pub fn add_weighted<'a, S: Simd, T: Real>(
+        &mut self,
+        simd: S,
+        terms: impl Iterator<Item = (&'a Block<T>, f64)>,
+    ) {
+        let mut sums = *self;
+        for (block, factor) in terms {
+            sums.add_scaled(simd, factor, &block.widened());
+        }
+        *self = sums;
     }
 }
 

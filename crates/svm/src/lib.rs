@@ -1,4 +1,5 @@
-//! Two-class support vector machines, trained by a vectorised SMO solver.
+//! Support vector machines for two classes, for regression ([`Svr`]) and for novelty ([`OneClass`]),
+//! trained by one vectorised SMO solver.
 //!
 //! ```
 //! use cordscan_svm::{Classifier, Dataset, Kernel, Params, Stop};
@@ -12,7 +13,7 @@
 //! # Ok::<(), cordscan_svm::Error>(())
 //! ```
 //!
-//! It solves LIBSVM's C-SVC problem with LIBSVM's kernels and stopping rule, and like LIBSVM takes
+//! It solves LIBSVM's problems with LIBSVM's kernels and stopping rule, and like LIBSVM takes
 //! features as they are. Bring them to one scale first ([`Scaling`]), or use `cordscan-multiclass`,
 //! which does that for you, takes any number of classes, and can search for C and γ.
 //!
@@ -25,35 +26,45 @@
 //!
 //! With the feature `nalgebra`, `Matrix::try_from(&x)` takes nalgebra's matrices and views.
 //!
-//! Rows are dense. For a linear kernel on very many rows or sparse features, a primal solver is the
-//! better tool.
+//! Rows are dense, or a [`SparseMatrix`]. For a linear kernel on millions of rows, a primal solver is
+//! the better tool.
 
 mod cache;
 mod decision;
 mod descent;
 mod dual;
 mod error;
+mod frame;
 mod gram;
 mod kernel;
 mod lanes;
+mod machine;
 mod model;
+mod pairs;
 mod params;
 mod points;
+mod postings;
 mod problem;
 mod rows;
 mod smo;
 mod solver;
+mod source;
+mod tasks;
+mod wide;
 
 #[cfg(feature = "nalgebra")]
 pub use cordscan_core::nalgebra;
-pub use cordscan_core::{AnyMatrix, Classifier, Dataset, Matrix, Scaling};
+pub use cordscan_core::{
+    AnyMatrix, Classifier, Dataset, FeatureMatrix, Features, Matrix, Scaling, SparseMatrix,
+};
 pub use decision::DecisionFunctions;
 pub use error::Error;
 pub use gram::Gram;
 pub use kernel::Kernel;
+pub use machine::{Machine, OneClass, Svr};
 pub use model::Model;
 pub use params::Params;
-pub use problem::{Member, Outcome, Problem, Samples, Solution, Stop};
+pub use problem::{Member, Outcome, Problem, Samples, Solution, Stop, Task};
 
 #[cfg(all(doctest, feature = "nalgebra"))]
 #[doc = include_str!("../README.md")]

@@ -1,6 +1,6 @@
 //! A trained two-class machine.
 
-use cordscan_core::{AnyMatrix, Classifier, Dataset};
+use cordscan_core::{AnyMatrix, Classifier, Dataset, Features, OwnedFeatures};
 
 use crate::{DecisionFunctions, Error, Member, Outcome, Params, Problem, Samples};
 
@@ -15,12 +15,16 @@ pub struct Model {
 
 impl Params {
     /// Trains on data with two classes.
-    pub fn fit(&self, data: &Dataset) -> Result<Model, Error> {
+    pub fn fit(&self, data: &Dataset<impl OwnedFeatures>) -> Result<Model, Error> {
         self.fit_weighted(data, &vec![1.0; data.rows()])
     }
 
     /// Trains with each row's C multiplied by its weight.
-    pub fn fit_weighted(&self, data: &Dataset, weights: &[f64]) -> Result<Model, Error> {
+    pub fn fit_weighted(
+        &self,
+        data: &Dataset<impl OwnedFeatures>,
+        weights: &[f64],
+    ) -> Result<Model, Error> {
         data.check_trainable()?;
         let [first, second] = data.classes() else {
             return Err(Error::NotBinary { found: data.classes().len() });
@@ -51,9 +55,11 @@ impl Model {
     }
 
     /// Each row's decision value: ±1 on the margins, and positive for the first class.
-    pub fn decision_values(&self, samples: &AnyMatrix) -> Result<Vec<f64>, cordscan_core::Error> {
-        cordscan_core::Error::check_stored(self.function.count() == 1, "it needs one function")?;
-        self.function.map(samples, |values| values[0])
+    pub fn decision_values(
+        &self,
+        samples: &(impl Features + ?Sized),
+    ) -> Result<Vec<f64>, cordscan_core::Error> {
+        self.function.values(samples)
     }
 }
 
@@ -63,6 +69,10 @@ impl Classifier for Model {
     }
 
     fn predict_indices(&self, samples: &AnyMatrix) -> Result<Vec<usize>, cordscan_core::Error> {
+        self.predict_features(&samples)
+    }
+
+    fn predict_features(&self, samples: &dyn Features) -> Result<Vec<usize>, cordscan_core::Error> {
         let values = self.decision_values(samples)?;
         Ok(values.into_iter().map(|value| usize::from(value <= 0.0)).collect())
     }

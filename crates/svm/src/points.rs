@@ -1,217 +1,252 @@
-//! Samples laid out for computing a kernel against 32 of them at once.
+//! Dense samples, laid out for computing a kernel against 32 of them at once.
 
 use std::ops::Range;
 
-use cordscan_core::squared_distance;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 use crate::Kernel;
-use crate::lanes::{Block, LANES, Quad, Real, splat};
-
-/// The coordinates √γ (x − centre), in which a kernel's argument is a plain distance or product.
-///
-/// They are taken in `f64`, so a large offset or a tiny unit costs `f32` no digits.
-#[derive(Clone, Debug)]
-pub(crate) struct Frame {
-    /// The mean for a radial kernel. Other kernels change with the origin, so it stays at 0.
-    centre: Vec<f64>,
-    scale: f64,
-    /// The largest squared norm of the rows that it was made for.
-    pub reach: f64,
-}
-
-impl Frame {
-    pub fn new<'a>(
-        kernel: Kernel,
-        columns: usize,
-        rows: impl ExactSizeIterator<Item = &'a [f64]> + Clone,
-    ) -> Self {
-        let mut centre = vec![0.0; columns];
-        if kernel.is_radial() {
-            let share = 1.0 / rows.len() as f64;
-            for row in rows.clone() {
-                centre.iter_mut().zip(row).for_each(|(mean, value)| *mean += value * share);
-            }
-        }
-        let frame = Self { centre, scale: kernel.gamma().unwrap_or(1.0).sqrt(), reach: 0.0 };
-        Self { reach: rows.map(|row| frame.squared_norm(row)).fold(0.0, f64::max), ..frame }
-    }
-
-    fn squared_norm(&self, row: &[f64]) -> f64 {
-        self.scale * self.scale * squared_distance(row, &self.centre)
-    }
-
-    pub fn place(&self, row: &[f64]) -> impl Iterator<Item = f64> {
-        row.iter().zip(&self.centre).map(|(value, centre)| (value - centre) * self.scale)
-    }
-}
+use crate::frame::{Placed, squared_norm};
+use crate::lanes::{Block, LANES, Real, decay_m1, splat};
 
 /// Up to this squared norm, a row's distances are ‖x‖² + ‖y‖² − 2x·y, which takes half the
 /// instructions. The subtraction costs digits only where y is far out too, and there the kernel is 0.
 const NEAR: f64 = 3.0;
+/// The rows that share each load of the points. With two vectors for each, their sums fill the registers.
+const TILE: usize = 6;
+/// The rows that are worth computing at a time: whole tiles, whose values stay in the fastest cache.
+pub(crate) const ROWS_AT_A_TIME: usize = 12 * TILE;
 
-/// Samples row after row: each one's coordinates, and then its squared norm.
-#[derive(Clone, Debug)]
-pub(crate) struct Placed<T>(Vec<T>);
+/// How a kernel's argument is computed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    Product,
+    DistanceByProduct,
+    Distance,
+    Wavelet,
+}
 
-impl<T: Real> Placed<T> {
-    pub fn new<'a>(frame: &Frame, rows: impl ExactSizeIterator<Item = &'a [f64]>) -> Self {
-        let width = frame.centre.len() + 1;
-        let mut values = Vec::with_capacity(rows.len() * width);
-        for row in rows {
-            values.extend(frame.place(row).map(T::from_f64));
-            values.push(T::from_f64(frame.squared_norm(row)));
+impl Form {
+    /// The quickest that is exact enough between a placed `row` and any other.
+    pub fn of<T: Real>(kernel: Kernel, row: &[T]) -> Self {
+        Self::at(kernel, squared_norm(row))
+    }
+
+    /// The same, from the row's squared norm.
+    pub fn at(kernel: Kernel, squared_norm: f64) -> Self {
+        match kernel.is_radial() {
+            false => Self::Product,
+            true if kernel.is_wavelet() => Self::Wavelet,
+            true if squared_norm <= NEAR => Self::DistanceByProduct,
+            true => Self::Distance,
         }
-        Self(values)
+    }
+}
+
+/// What to compute, and with which instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Engine {
+    pub level: Level,
+    pub kernel: Kernel,
+}
+
+impl Engine {
+    /// Turns arguments into kernel values.
+    pub fn apply<T: Real>(self, blocks: &mut [Block<T>]) {
+        if !matches!(self.kernel, Kernel::Linear | Kernel::Wavelet { .. }) {
+            dispatch!(self.level, simd => self.kernel.apply(simd, blocks));
+        }
     }
 }
 
 /// Samples in groups of 32. A group has a block for each value of a [`Placed`] row, side by side.
+#[derive(Clone, Debug)]
 pub(crate) struct Points<T> {
     width: usize,
     blocks: Vec<Block<T>>,
 }
 
 impl<T: Real> Points<T> {
-    pub fn new<'a>(frame: &Frame, mut rows: impl ExactSizeIterator<Item = &'a [f64]>) -> Self {
-        let mut points = Self::with_capacity(frame.centre.len() + 1, rows.len());
-        while rows.len() > 0 {
-            points.push_group(&Placed::new(frame, rows.by_ref().take(LANES)));
-        }
+    /// From placed rows of that `width`.
+    pub fn new(width: usize, rows: &[&[T]]) -> Self {
+        let mut points = Self::with_capacity(width, rows.len());
+        rows.chunks(LANES).for_each(|group| points.push_group(group));
         points
+    }
+
+    pub fn with_capacity(width: usize, samples: usize) -> Self {
+        Self { width, blocks: Vec::with_capacity(samples.div_ceil(LANES) * width) }
+    }
+
+    /// Adds up to 32 placed rows.
+    pub fn push_group(&mut self, rows: &[&[T]]) {
+        // A few blocks at a time, which stay in the fastest cache while they are filled.
+        for first in (0..self.width).step_by(64) {
+            let (start, count) = (self.blocks.len(), (self.width - first).min(64));
+            self.blocks.resize(start + count, Block::splat(0.0));
+            for (lane, row) in (0..LANES).zip(rows) {
+                let pairs = self.blocks[start..].iter_mut().zip(&row[first..]);
+                pairs.for_each(|(block, &x)| block.0[lane] = x);
+            }
+        }
     }
 
     pub fn subset(&self, samples: &[usize]) -> Self {
         let mut points = Self::with_capacity(self.width, samples.len());
-        samples
-            .chunks(LANES)
-            .for_each(|group| points.push_group(&self.rows(group.iter().copied())));
+        samples.chunks(LANES).for_each(|group| points.push_group(&self.rows(group).rows()));
         points
-    }
-
-    fn with_capacity(width: usize, samples: usize) -> Self {
-        Self { width, blocks: Vec::with_capacity(samples.div_ceil(LANES) * width) }
-    }
-
-    fn push_group(&mut self, rows: &Placed<T>) {
-        let first = self.blocks.len();
-        self.blocks.resize(first + self.width, Block::splat(0.0));
-        for (lane, row) in (0..LANES).zip(rows.0.chunks_exact(self.width)) {
-            self.blocks[first..].iter_mut().zip(row).for_each(|(block, &x)| block.0[lane] = x);
-        }
     }
 
     pub fn columns(&self) -> usize {
         self.width - 1
     }
 
+    pub fn groups(&self) -> usize {
+        self.blocks.len() / self.width
+    }
+
     pub fn squared_norm(&self, sample: usize) -> f64 {
         self.group(sample / LANES)[self.columns()].0[sample % LANES].to_f64()
     }
 
-    pub fn rows(&self, samples: impl ExactSizeIterator<Item = usize>) -> Placed<T> {
+    pub fn rows(&self, samples: &[usize]) -> Placed<T> {
         let mut values = Vec::with_capacity(samples.len() * self.width);
         for sample in samples {
             values.extend(self.group(sample / LANES).iter().map(|block| block.0[sample % LANES]));
         }
-        Placed(values)
+        Placed { width: self.width, values }
     }
 
     #[inline(always)]
-    fn group(&self, group: usize) -> &[Block<T>] {
+    pub fn group(&self, group: usize) -> &[Block<T>] {
         &self.blocks[group * self.width..][..self.width]
     }
 
-    /// Gives `take` the number of each of `rows`, and its kernel with each sample of a group.
-    #[inline(always)]
-    pub fn kernels<S: Simd>(
+    /// Writes the kernel between placed `rows` and the groups from `first` on, until `out` is full:
+    /// for each group, a block for each row.
+    pub fn kernels(
         &self,
-        simd: S,
-        kernel: Kernel,
-        rows: &Placed<T>,
-        group: usize,
-        mut take: impl FnMut(usize, &Block<T>),
+        engine: Engine,
+        form: Form,
+        rows: &[&[T]],
+        first: usize,
+        out: &mut [Block<T>],
     ) {
-        let (mut rest, mut number) = (rows.0.as_slice(), 0);
-        let form = |row: &[T]| match kernel.is_radial() {
-            false => Form::Product,
-            true if row[self.columns()] <= T::from_f64(NEAR) => Form::DistanceByProduct,
-            true => Form::Distance,
-        };
-        let mut blocks = [Block::splat(0.0); 2];
-        while let Some((row, later)) = rest.split_at_checked(self.width) {
-            // Two rows at a time share each load, and fill the registers.
-            let count = match later.get(..self.width).filter(|next| form(next) == form(row)) {
-                Some(next) => self.arguments(simd, form(row), [row, next], group, &mut blocks),
-                None => self.arguments(simd, form(row), [row], group, &mut blocks),
-            };
-            kernel.apply(simd, &mut blocks[..count]);
-            for block in &blocks[..count] {
-                take(number, block);
-                number += 1;
-            }
-            rest = &rest[count * self.width..];
-        }
+        self.arguments(engine, form, rows, first, out);
+        engine.apply(out);
     }
 
-    /// Writes the kernel's argument between each of `rows` and each sample of a group. Returns `N`.
-    #[inline(always)]
-    fn arguments<S: Simd, const N: usize>(
+    /// The same, for the kernel's arguments. Each is summed in the order of the features, so it is
+    /// the same whichever of its samples is the row, and whatever is computed beside it.
+    pub fn arguments(
         &self,
-        simd: S,
+        engine: Engine,
         form: Form,
-        rows: [&[T]; N],
-        group: usize,
+        rows: &[&[T]],
+        first: usize,
         out: &mut [Block<T>],
-    ) -> usize {
-        let (norms, features) = self.group(group).split_last().expect("there is a block of norms");
-        for quad in Block::<T>::quads::<S>() {
-            let sums = match form {
-                Form::Distance => sums::<S, T, N, true>(simd, features, quad.clone(), rows),
-                _ => sums::<S, T, N, false>(simd, features, quad.clone(), rows),
-            };
-            for n in 0..N {
-                for (mut sum, k) in sums[n].into_iter().zip(quad.clone()) {
-                    if form == Form::DistanceByProduct {
-                        let both = norms.load(simd, k) + rows[n][features.len()];
-                        sum = sum.mul_add(splat::<S, T>(simd, -2.0), both);
-                    }
-                    out[n].store::<S>(k, sum);
+    ) {
+        let (groups, count) =
+            (self.blocks[first * self.width..].chunks_exact(self.width), rows.len());
+        let (tiles, rest) = rows.as_chunks::<TILE>();
+        let (pairs, last) = rest.as_chunks::<2>();
+        let outs = groups.zip(out.chunks_exact_mut(count));
+        dispatch!(engine.level, simd => match (form, rows) {
+            (Form::Wavelet, _) => for (group, out) in outs {
+                rows.iter().zip(out).for_each(#[inline(always)] |(row, out)| wavelet(simd, group, row, out));
+            },
+            (_, &[row]) => for (group, out) in outs {
+                tile::<_, T, 1, 4>(simd, form, group, [row], out);
+            },
+            _ => for (group, mut out) in outs {
+                for &rows in tiles {
+                    out = tile::<_, T, TILE, 2>(simd, form, group, rows, out);
                 }
-            }
-        }
-        N
+                for &rows in pairs {
+                    out = tile::<_, T, 2, 4>(simd, form, group, rows, out);
+                }
+                if let &[row] = last {
+                    tile::<_, T, 1, 4>(simd, form, group, [row], out);
+                }
+            },
+        })
     }
 }
 
-/// How a kernel's argument is computed.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    Product,
-    Distance,
-    DistanceByProduct,
+/// Writes the arguments between `N` rows and a group, `V` vectors at a time. Returns the rest of `out`.
+#[inline(always)]
+fn tile<'a, S: Simd, T: Real, const N: usize, const V: usize>(
+    simd: S,
+    form: Form,
+    group: &[Block<T>],
+    rows: [&[T]; N],
+    out: &'a mut [Block<T>],
+) -> &'a mut [Block<T>] {
+    let (norms, features) = group.split_last().expect("there is a block of norms");
+    let (out, rest) = out.split_first_chunk_mut::<N>().expect("there is a block for each row");
+    let mut own_norms = [T::from_f64(0.0); N];
+    for n in 0..N {
+        own_norms[n] = rows[n][features.len()];
+    }
+    for run in Block::<T>::runs::<S>(V) {
+        let sums = match form {
+            Form::Distance => sums::<S, T, N, V, true>(simd, features, run.clone(), rows),
+            _ => sums::<S, T, N, V, false>(simd, features, run.clone(), rows),
+        };
+        for n in 0..N {
+            for (mut sum, k) in sums[n].into_iter().zip(run.clone()) {
+                if form == Form::DistanceByProduct {
+                    let both = norms.load(simd, k) + own_norms[n];
+                    sum = sum.mul_add(splat::<S, T>(simd, -2.0), both);
+                }
+                out[n].store::<S>(k, sum);
+            }
+        }
+    }
+    rest
 }
 
 /// Σ xy over the features, or Σ (x − y)².
 #[inline(always)]
-fn sums<S: Simd, T: Real, const N: usize, const DISTANCE: bool>(
+fn sums<S: Simd, T: Real, const N: usize, const V: usize, const DISTANCE: bool>(
     simd: S,
     features: &[Block<T>],
-    quad: Range<usize>,
+    run: Range<usize>,
     mut rows: [&[T]; N],
-) -> [Quad<S, T>; N] {
+) -> [[T::Vector<S>; V]; N] {
     for row in &mut rows {
         *row = &row[..features.len()];
     }
-    let mut sums = [[splat::<S, T>(simd, 0.0); 4]; N];
+    let mut sums = [[splat::<S, T>(simd, 0.0); V]; N];
     for column in 0..features.len() {
         for (sums, row) in sums.iter_mut().zip(rows) {
             let y = T::Vector::<S>::splat(simd, row[column]);
-            for (sum, k) in sums.iter_mut().zip(quad.clone()) {
+            for (sum, k) in sums.iter_mut().zip(run.clone()) {
                 let x = features[column].load(simd, k);
                 *sum = if DISTANCE { (x - y).mul_add(x - y, *sum) } else { x.mul_add(y, *sum) };
             }
         }
     }
     sums
+}
+
+/// Writes the wavelet kernel less 1, by cos(a − b) = sin a sin b + cos a cos b.
+#[inline(always)]
+fn wavelet<S: Simd, T: Real>(simd: S, group: &[Block<T>], row: &[T], out: &mut Block<T>) {
+    let (plain, waves) = group.split_at(group.len() / 3);
+    let own_waves = row[plain.len()..].as_chunks::<2>().0;
+    for quad in Block::<T>::quads::<S>() {
+        let [distances] = sums::<S, T, 1, 4, true>(simd, plain, quad.clone(), [row]);
+        let mut products = [splat::<S, T>(simd, 1.0); 4];
+        for ([sines, cosines], &[sine, cosine]) in waves.as_chunks::<2>().0.iter().zip(own_waves) {
+            for (product, k) in products.iter_mut().zip(quad.clone()) {
+                *product *= sines.load(simd, k) * sine + cosines.load(simd, k) * cosine;
+            }
+        }
+        for ((decay, product), k) in
+            decay_m1::<S, T>(simd, distances).into_iter().zip(products).zip(quad)
+        {
+            out.store::<S>(k, product.mul_add(decay, product - T::from_f64(1.0)));
+        }
+    }
 }

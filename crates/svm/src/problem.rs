@@ -1,10 +1,57 @@
 //! What goes into the solver and what comes out.
 
-use cordscan_core::Matrix;
+use cordscan_core::{Features, OutOfRange};
 
-use crate::{Gram, Kernel};
+use crate::{Error, Gram, Kernel};
 
-/// A two-class problem on some rows of a larger set.
+/// What a machine learns. These are LIBSVM's problems.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Task<'a> {
+    /// C-SVC: which side each member is on.
+    Classification,
+    /// ε-SVR (Vapnik, 1995): a quantity. The tolerance is in its unit.
+    Regression {
+        /// One for each member.
+        targets: &'a [f64],
+        /// Errors up to this size cost nothing.
+        epsilon: f64,
+    },
+    /// Where the members lie (Schölkopf and others, Neural Computation 13, 2001). It has no C.
+    OneClass {
+        /// The most of them that may lie outside, as a share above 0 and at most 1.
+        nu: f64,
+    },
+}
+
+impl Task<'_> {
+    pub(crate) fn check(self, problem: &Problem) -> Result<(), Error> {
+        match self {
+            Self::Classification => {}
+            Self::Regression { targets, epsilon } => {
+                cordscan_core::Error::check_length(
+                    "targets",
+                    problem.members.len(),
+                    targets.len(),
+                )?;
+                OutOfRange::check_not_negative("epsilon", epsilon)?;
+                for &target in targets {
+                    OutOfRange::check(
+                        "a target",
+                        target,
+                        target.abs() <= 1e100,
+                        "at most 1e100 in size",
+                    )?;
+                }
+            }
+            Self::OneClass { nu } => {
+                OutOfRange::check("nu", nu, nu > 0.0 && nu <= 1.0, "above 0 and at most 1")?
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A problem on some rows of a larger set.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem<'a> {
     /// The larger set.
@@ -19,8 +66,8 @@ pub struct Problem<'a> {
 /// Where kernel rows come from.
 #[derive(Clone, Copy, Debug)]
 pub enum Samples<'a> {
-    /// Computed from features, as they are needed.
-    Features(&'a Matrix),
+    /// Computed from dense or sparse features, as they are needed.
+    Features(&'a dyn Features),
     /// Read from a precomputed matrix. The kernel must be named: not [`Kernel::Auto`].
     Precomputed(&'a Gram),
 }
@@ -30,10 +77,17 @@ pub enum Samples<'a> {
 pub struct Member {
     /// Its row in [`Problem::samples`].
     pub row: usize,
-    /// Whether its label y is +1, not −1.
+    /// Whether its label y is +1, not −1. Only classification reads it.
     pub positive: bool,
     /// Its α is at most C × weight. Use it for class weights and fuzzy memberships.
     pub weight: f64,
+}
+
+impl Member {
+    /// The first so many rows, each with a weight of 1, for a task without sides.
+    pub fn all(rows: usize) -> Vec<Self> {
+        (0..rows).map(|row| Self { row, positive: true, weight: 1.0 }).collect()
+    }
 }
 
 /// A trained decision function: f(x) = Σ coefficient × K(member, x) + bias.
@@ -45,6 +99,8 @@ pub struct Solution {
     pub coefficients: Vec<f64>,
     /// LIBSVM's −ρ.
     pub bias: f64,
+    /// f at each member. One with a weight of 0 took no part, so its value is a held-out prediction.
+    pub values: Vec<f64>,
     /// How the solve went.
     pub outcome: Outcome,
 }
@@ -57,7 +113,7 @@ pub struct Outcome {
     pub stop: Stop,
     /// The pairs updated.
     pub iterations: u64,
-    /// The dual objective as LIBSVM minimises it: ½ αᵀQα − Σα.
+    /// The dual objective as LIBSVM minimises it; for classification, ½ αᵀQα − Σα.
     pub objective: f64,
     /// The largest violation of the KKT conditions that is left.
     pub violation: f64,

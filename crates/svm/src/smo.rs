@@ -3,7 +3,8 @@
 //! An iteration takes the variable `i` that may rise and has the largest gradient; then the `j` that
 //! may fall and promises the largest gain, (gᵢ − gⱼ)² / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ); and moves the two in
 //! opposite directions. That is two passes over the samples, as the gradient's update also finds
-//! the next `i`. Neither pass branches: a variable that can't move has ±∞ added to its gradient.
+//! the next `i`. Neither pass branches: a variable that can't move has ±∞ added to its gradient,
+//! and in regression the others have ±ε.
 //!
 //! The choice of pairs is from Fan, Chen and Lin (JMLR 6, 2005).
 
@@ -12,7 +13,7 @@ use fearless_simd::prelude::*;
 
 use crate::dual::{Gap, Variable};
 use crate::lanes::{Block, LANES, Real, lane, lane_mut, splat};
-use crate::rows::Rows;
+use crate::rows::Fetcher;
 
 /// When a run of iterations ends.
 #[derive(Clone, Copy)]
@@ -24,31 +25,27 @@ pub(crate) struct Limits {
 }
 
 /// Improves the variables' β, and returns the iterations made. It leaves their gradients stale.
-pub(crate) fn run<T: Real>(rows: &mut Rows<T>, variables: &mut [Variable], limits: Limits) -> u64 {
+pub(crate) fn run<T: Real>(
+    mut rows: Fetcher<T>,
+    variables: &mut [Variable],
+    limits: Limits,
+) -> u64 {
     // Only differences matter, and floats are finest near 0.
     let origin = Gap::of(variables).middle();
     let mut state = State {
         gradient: Block::pack(variables.iter().map(|v| v.gradient - origin), 0.0),
-        rise_mask: Block::pack(variables.iter().map(rise_mask), f64::NEG_INFINITY),
-        fall_mask: Block::pack(variables.iter().map(fall_mask), f64::INFINITY),
-        diagonal: rows.diagonal(),
+        rise_offsets: Block::pack(variables.iter().map(Variable::rise_offset), f64::NEG_INFINITY),
+        fall_offsets: Block::pack(variables.iter().map(Variable::fall_offset), f64::INFINITY),
+        diagonal: std::mem::take(&mut rows.diagonal),
         least_curvature: limits.least_curvature,
     };
-    dispatch!(rows.level, simd => state.iterate(simd, rows, variables, limits))
-}
-
-fn rise_mask(variable: &Variable) -> f64 {
-    if variable.may_rise() { 0.0 } else { f64::NEG_INFINITY }
-}
-
-fn fall_mask(variable: &Variable) -> f64 {
-    if variable.may_fall() { 0.0 } else { f64::INFINITY }
+    dispatch!(rows.engine.level, simd => state.iterate(simd, &mut rows, variables, limits))
 }
 
 struct State<T> {
     gradient: Vec<Block<T>>,
-    rise_mask: Vec<Block<T>>,
-    fall_mask: Vec<Block<T>>,
+    rise_offsets: Vec<Block<T>>,
+    fall_offsets: Vec<Block<T>>,
     diagonal: Vec<Block<T>>,
     least_curvature: f64,
 }
@@ -58,7 +55,7 @@ impl<T: Real> State<T> {
     fn iterate<S: Simd>(
         &mut self,
         simd: S,
-        rows: &mut Rows<T>,
+        rows: &mut Fetcher<T>,
         variables: &mut [Variable],
         limits: Limits,
     ) -> u64 {
@@ -82,17 +79,20 @@ impl<T: Real> State<T> {
     #[inline(always)]
     fn step(&mut self, variables: &mut [Variable], i: usize, j: usize, k_ij: f64) -> f64 {
         let at = |blocks: &[Block<T>], sample| lane(blocks, sample).to_f64();
-        let slope = at(&self.gradient, i) - at(&self.gradient, j);
+        let slope = at(&self.gradient, i) - at(&self.gradient, j) + at(&self.rise_offsets, i)
+            - at(&self.fall_offsets, j);
         let curvature = at(&self.diagonal, i) + at(&self.diagonal, j) - 2.0 * k_ij;
         let (up, down) = (variables[i], variables[j]);
-        let (room_up, room_down) = (up.high - up.beta, down.beta - down.low);
+        let (ceiling, floor) = (up.ceiling(), down.floor());
+        let (room_up, room_down) = (ceiling - up.beta, down.beta - floor);
         let step = (slope / curvature.max(self.least_curvature)).min(room_up).min(room_down);
-        variables[i].beta = if step == room_up { up.high } else { (up.beta + step).min(up.high) };
-        variables[j].beta =
-            if step == room_down { down.low } else { (down.beta - step).max(down.low) };
+        variables[i].beta = if step == room_up { ceiling } else { (up.beta + step).min(ceiling) };
+        variables[j].beta = if step == room_down { floor } else { (down.beta - step).max(floor) };
         for sample in [i, j] {
-            *lane_mut(&mut self.rise_mask, sample) = T::from_f64(rise_mask(&variables[sample]));
-            *lane_mut(&mut self.fall_mask, sample) = T::from_f64(fall_mask(&variables[sample]));
+            *lane_mut(&mut self.rise_offsets, sample) =
+                T::from_f64(variables[sample].rise_offset());
+            *lane_mut(&mut self.fall_offsets, sample) =
+                T::from_f64(variables[sample].fall_offset());
         }
         step
     }
@@ -108,21 +108,21 @@ impl<T: Real> State<T> {
     ) -> Option<usize> {
         let step = splat::<S, T>(simd, step);
         let mut leader = Leader::<S, T>::new(simd);
-        let blocks = self.gradient.iter_mut().zip(&self.rise_mask).zip(row_i.iter().zip(row_j));
-        for ((gradient, mask), (k_i, k_j)) in blocks {
+        let blocks = self.gradient.iter_mut().zip(&self.rise_offsets).zip(row_i.iter().zip(row_j));
+        for ((gradient, offsets), (k_i, k_j)) in blocks {
             let mut most = splat::<S, T>(simd, f64::NEG_INFINITY);
             for k in Block::<T>::vectors::<S>() {
                 let change = k_j.load(simd, k) - k_i.load(simd, k);
                 let g = change.mul_add(step, gradient.load(simd, k));
                 gradient.store::<S>(k, g);
-                most = (g + mask.load(simd, k)).max(most);
+                most = (g + offsets.load(simd, k)).max(most);
             }
             leader.offer(most);
         }
         let (block, top) = leader.finish(simd, f64::NEG_INFINITY)?;
         let mut scores = self.gradient[block];
         for k in Block::<T>::vectors::<S>() {
-            scores.store::<S>(k, scores.load(simd, k) + self.rise_mask[block].load(simd, k));
+            scores.store::<S>(k, scores.load(simd, k) + self.rise_offsets[block].load(simd, k));
         }
         Some(block * LANES + first_equal(simd, &scores, top)?)
     }
@@ -137,17 +137,18 @@ impl<T: Real> State<T> {
         tolerance: f64,
     ) -> Option<usize> {
         let pairing = Pairing::<S, T> {
-            g_i: T::Vector::<S>::splat(simd, lane(&self.gradient, i)),
+            g_i: T::Vector::<S>::splat(simd, lane(&self.gradient, i)) + lane(&self.rise_offsets, i),
             k_ii: T::Vector::<S>::splat(simd, lane(&self.diagonal, i)),
             least_curvature: splat::<S, T>(simd, self.least_curvature),
         };
         let mut steepest = splat::<S, T>(simd, 0.0);
         let mut leader = Leader::<S, T>::new(simd);
-        let blocks = self.gradient.iter().zip(&self.fall_mask).zip(self.diagonal.iter().zip(row_i));
-        for ((gradient, mask), (diagonal, k_i)) in blocks {
+        let blocks =
+            self.gradient.iter().zip(&self.fall_offsets).zip(self.diagonal.iter().zip(row_i));
+        for ((gradient, offsets), (diagonal, k_i)) in blocks {
             let (mut most, mut steep) = (splat::<S, T>(simd, 0.0), splat::<S, T>(simd, 0.0));
             for k in Block::<T>::vectors::<S>() {
-                let (slope, gain) = pairing.score(simd, [gradient, mask, diagonal, k_i], k);
+                let (slope, gain) = pairing.score(simd, [gradient, offsets, diagonal, k_i], k);
                 (steep, most) = (slope.max(steep), gain.max(most));
             }
             steepest = steep.max(steepest);
@@ -157,7 +158,7 @@ impl<T: Real> State<T> {
             return None;
         }
         let (at, top) = leader.finish(simd, 0.0)?;
-        let inputs = [&self.gradient[at], &self.fall_mask[at], &self.diagonal[at], &row_i[at]];
+        let inputs = [&self.gradient[at], &self.fall_offsets[at], &self.diagonal[at], &row_i[at]];
         let mut gains = Block::splat(0.0);
         for k in Block::<T>::vectors::<S>() {
             gains.store::<S>(k, pairing.score(simd, inputs, k).1);
@@ -177,8 +178,8 @@ impl<S: Simd, T: Real> Pairing<S, T> {
     /// The slope and the gain of a vector of candidates; both 0 for one that can't pair with `i`.
     #[inline(always)]
     fn score(&self, simd: S, blocks: [&Block<T>; 4], k: usize) -> (T::Vector<S>, T::Vector<S>) {
-        let [gradient, fall_mask, diagonal, k_i] = blocks;
-        let slope = self.g_i - (gradient.load(simd, k) + fall_mask.load(simd, k));
+        let [gradient, fall_offsets, diagonal, k_i] = blocks;
+        let slope = self.g_i - (gradient.load(simd, k) + fall_offsets.load(simd, k));
         let slope = slope.max(splat::<S, T>(simd, 0.0));
         let ends = self.k_ii + diagonal.load(simd, k);
         let curvature = k_i.load(simd, k).mul_add(splat::<S, T>(simd, -2.0), ends);

@@ -4,17 +4,19 @@
 //! the [`Descent`] the gradient of every sample is brought up to date in `f64`, and only that
 //! gradient decides convergence.
 
-use cordscan_core::OutOfRange;
+use cordscan_core::{Features, OutOfRange};
 use fearless_simd::Level;
 
 use crate::descent::Descent;
 use crate::dual::{self, Gap, Variable};
+use crate::frame::Frame;
 use crate::gram::GramPart;
 use crate::lanes::Real;
-use crate::points::{Frame, Points};
-use crate::rows::{Rows, Source};
+use crate::points::Engine;
+use crate::rows::Rows;
 use crate::smo::Limits;
-use crate::{Error, Gram, Kernel, Matrix, Outcome, Params, Problem, Samples, Solution, Stop};
+use crate::source::Source;
+use crate::{Error, Gram, Kernel, Outcome, Params, Problem, Samples, Solution, Stop, Task};
 
 /// The most members of one problem.
 const MAX_MEMBERS: usize = 100_000_000;
@@ -38,13 +40,18 @@ impl Params {
     /// # Ok::<(), cordscan_svm::Error>(())
     /// ```
     pub fn solve(&self, problem: &Problem) -> Result<Solution, Error> {
-        self.solve_at(Level::new(), problem)
+        self.solve_task(Task::Classification, problem)
     }
 
-    fn solve_at(&self, level: Level, problem: &Problem) -> Result<Solution, Error> {
+    /// Solves one problem of any kind.
+    pub fn solve_task(&self, task: Task, problem: &Problem) -> Result<Solution, Error> {
+        self.solve_at(Level::new(), task, problem)
+    }
+
+    fn solve_at(&self, level: Level, task: Task, problem: &Problem) -> Result<Solution, Error> {
         self.check()?;
         OutOfRange::check_count("members", problem.members.len(), 0, MAX_MEMBERS)?;
-        let variables = dual::start(problem, self.c)?;
+        let variables = dual::start(task, problem, self.c)?;
         let matrix = KernelMatrix::new(self.kernel, problem)?;
         let mut solver = Solver { params: self, matrix: &matrix, level, variables, iterations: 0 };
 
@@ -57,7 +64,18 @@ impl Params {
         }
 
         let Solver { mut variables, iterations, .. } = solver;
+        // A start leaves its rounding in Σ β, even where the solution is all zeros.
+        if let Task::Regression { .. } = task {
+            dual::balance(&mut variables, 0.0);
+        }
         dual::settle(&mut variables);
+        let constant = match task {
+            Task::OneClass { .. } => {
+                matrix.kernel.constant() * variables.iter().map(|v| v.beta).sum::<f64>()
+            }
+            _ => 0.0,
+        };
+        variables.iter_mut().for_each(|v| v.gradient -= constant);
         let (objective, violation) = (dual::objective(&variables), Gap::of(&variables).width());
         let bias = dual::bias(&variables);
         if !(objective + violation + bias).is_finite() {
@@ -66,6 +84,7 @@ impl Params {
         Ok(Solution {
             kernel: matrix.kernel,
             coefficients: variables.iter().map(|v| v.beta).collect(),
+            values: variables.iter().map(|v| v.y - v.gradient + bias).collect(),
             bias,
             outcome: Outcome { stop, iterations, objective, violation },
         })
@@ -82,48 +101,48 @@ struct KernelMatrix<'a> {
 }
 
 enum Origin<'a> {
-    Features(&'a Matrix, Frame),
+    Features(&'a dyn Features, Frame),
     Gram(&'a Gram),
 }
 
 impl<'a> KernelMatrix<'a> {
     fn new(kernel: Kernel, problem: &Problem<'a>) -> Result<Self, Error> {
         let rows: Vec<usize> = problem.members.iter().map(|member| member.row).collect();
-        let (kernel, reach, origin) = match problem.samples {
+        let (kernel, magnitude, origin) = match problem.samples {
             Samples::Features(matrix) => {
                 cordscan_core::Error::check_indices("row", &rows, matrix.rows())?;
                 let kernel = kernel.resolve(matrix);
                 kernel.check()?;
-                let frame =
-                    Frame::new(kernel, matrix.columns(), rows.iter().map(|&r| matrix.row(r)));
-                (kernel, frame.reach, Origin::Features(matrix, frame))
+                let frame = Frame::new(kernel, matrix, &rows);
+                frame.check_size(matrix, rows.len())?;
+                (kernel, frame.magnitude(), Origin::Features(matrix, frame))
             }
             Samples::Precomputed(gram) => {
                 cordscan_core::Error::check_indices("row", &rows, gram.rows())?;
-                (kernel, gram.reach(kernel)?, Origin::Gram(gram))
+                (kernel, kernel.magnitude(gram.reach(kernel)?), Origin::Gram(gram))
             }
         };
-        let magnitude = kernel.magnitude(reach);
         if magnitude > f64::RANGE {
             return Err(Error::KernelOverflow);
         }
         Ok(Self { kernel, rows, origin, magnitude })
     }
 
-    fn rows<T: Real>(&self, level: Level, cache_bytes: usize) -> Rows<'a, T> {
+    fn rows<T: Real>(&self, level: Level, cache_bytes: usize) -> Rows<'_, T> {
         let source = match &self.origin {
-            Origin::Features(matrix, frame) => {
-                Source::Points(Points::new(frame, self.rows.iter().map(|&row| matrix.row(row))))
-            }
+            Origin::Features(matrix, frame) => Source::new(frame, *matrix, &self.rows),
             Origin::Gram(gram) => Source::Gram(GramPart::new(gram, self.rows.clone())),
         };
-        Rows::new(level, self.kernel, source, self.rows.len(), cache_bytes)
+        Rows::new(Engine { level, kernel: self.kernel }, source, self.rows.len(), cache_bytes)
     }
 }
 
-/// The error to expect in Σ βK when K is computed in `T`. The terms' errors add in quadrature.
+/// The error to expect in Σ βK when K is computed in `T`. The terms' own errors add in quadrature. That
+/// of the sample which they share adds up, unless the coefficients sum to 0.
 pub(crate) fn rounding_error<T: Real>(magnitude: f64, betas: impl Iterator<Item = f64>) -> f64 {
-    T::ROUNDING * magnitude * betas.map(|beta| beta * beta).sum::<f64>().sqrt()
+    let (sum, squares) =
+        betas.fold((0.0, 0.0), |(sum, squares), beta| (sum + beta, squares + beta * beta));
+    T::ROUNDING * magnitude * f64::sqrt(squares + sum * sum)
 }
 
 struct Solver<'a> {
@@ -143,7 +162,7 @@ impl Solver<'_> {
         let drops = rows.combine(&moved.map(|i| (i, self.variables[i].beta)).collect::<Vec<_>>());
         self.variables.iter_mut().zip(drops).for_each(|(v, drop)| v.gradient = v.y - drop);
         let mut descent =
-            Descent::new(rows, &self.variables, self.params.shrinking, self.iterations);
+            Descent::new(&mut rows, &self.variables, self.params.shrinking, self.iterations);
 
         let (tolerance, magnitude) = (self.params.tolerance, self.matrix.magnitude);
         let cap = self.params.iteration_cap(self.variables.len());
@@ -177,8 +196,8 @@ impl Solver<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Member;
     use crate::lanes::test_levels;
+    use crate::{Matrix, Member};
 
     #[test]
     fn every_instruction_set_finds_the_same_optimum() {
@@ -194,12 +213,14 @@ mod tests {
             Problem { samples: Samples::Features(&matrix), members: &members, start: None };
         let polynomial = Kernel::Polynomial { degree: 3, gamma: 0.5, coef0: 1.0 };
         let sigmoid = Kernel::Sigmoid { gamma: 0.01, coef0: -0.5 };
-        for kernel in [Kernel::Linear, polynomial, Kernel::Auto, sigmoid] {
+        for kernel in
+            [Kernel::Linear, polynomial, Kernel::Auto, sigmoid, Kernel::Wavelet { gamma: 0.3 }]
+        {
             // The first is solved in f32, and the second in f64.
             for tolerance in [1e-3, 1e-9] {
                 let params = Params { kernel, tolerance, ..Params::default() };
-                let outcomes =
-                    test_levels().map(|at| params.solve_at(at, &problem).unwrap().outcome);
+                let outcomes = test_levels()
+                    .map(|at| params.solve_at(at, Task::Classification, &problem).unwrap().outcome);
                 for outcome in outcomes {
                     assert_eq!(outcome.stop, Stop::Converged);
                     let ratio = outcome.objective / outcomes[0].objective;

@@ -1,7 +1,7 @@
 //! Training on a data set, predicting, storing, and refusing bad input.
 
 use cordscan_core::Error as DataError;
-use cordscan_svm::{Classifier, Dataset, Error, Kernel, Matrix, Model, Params};
+use cordscan_svm::{Classifier, Dataset, Error, Features, Kernel, Matrix, Model, Params};
 use serde_json::json;
 
 fn line() -> Dataset {
@@ -19,7 +19,7 @@ fn a_hard_margin_lies_halfway_between_the_classes() {
         assert!((value - expected).abs() < 1e-3);
     }
     assert_eq!(model.predict_batch(&samples).unwrap(), ["low", "low", "high"]);
-    assert_eq!(model.function().support_vectors().values(), [2.0, 4.0]);
+    assert_eq!(model.function().support_vectors().to_dense().unwrap().values(), [2.0, 4.0]);
     assert_eq!(model.predict_batch(&Matrix::new(1, vec![]).unwrap()).unwrap(), [""; 0]);
 }
 

@@ -4,7 +4,8 @@ mod common;
 
 use common::{Case, assert_close, kernel_value};
 use cordscan_svm::{
-    DecisionFunctions, Error, Gram, Kernel, Matrix, Member, Params, Problem, Samples, Stop,
+    DecisionFunctions, Error, Features, Gram, Kernel, Matrix, Member, Params, Problem, Samples,
+    SparseMatrix, Stop, Task,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -18,6 +19,7 @@ fn kernels() -> impl Strategy<Value = Kernel> {
         Just(Kernel::Linear),
         Just(Kernel::Auto),
         log_uniform(1e-4, 1e3).prop_map(|gamma| Kernel::Rbf { gamma }),
+        log_uniform(1e-3, 1e2).prop_map(|gamma| Kernel::Wavelet { gamma }),
         (1..5_u32, log_uniform(0.01, 2.0), 0.0..2.0)
             .prop_map(|(degree, gamma, coef0)| Kernel::Polynomial { degree, gamma, coef0 }),
         (log_uniform(0.01, 5.0), -2.0..2.0)
@@ -50,6 +52,94 @@ proptest! {
             prop_assert!((value - case.decision_value(&solution, x)).abs() < tolerance);
         }
     }
+
+    #[test]
+    fn every_task_meets_the_kkt_conditions_on_narrow_wide_and_sparse_rows(
+        seed: u64, rows in 2..100_usize, (columns, every) in prop::sample::select(vec![(3, 1), (3, 2), (100, 1), (300, 40)]),
+        kernel in kernels(), c in log_uniform(1e-2, 1e2), tolerance in log_uniform(1e-7, 1e-2), shrinking: bool,
+        kind in 0..3, epsilon in prop_oneof![Just(0.0), log_uniform(1e-3, 5.0)], nu in prop_oneof![Just(1.0), 0.01..1.0],
+        weights in prop::collection::vec(prop_oneof![Just(0.0), Just(1.0), 0.01..3.0], 98),
+        start in prop::option::of(prop::collection::vec(-2.0..2.0, 100)),
+    ) {
+        let mut case = Case::random(seed, rows, columns, 0.1).thinned(every);
+        case.members[2..].iter_mut().zip(weights).for_each(|(member, weight)| member.weight = weight);
+        let targets = case.targets();
+        let task = [Task::Classification, Task::Regression { targets: &targets, epsilon }, Task::OneClass { nu }][kind as usize];
+        let sparse = SparseMatrix::from_dense(&case.rows).unwrap();
+        let features: &dyn Features = if every > 1 { &sparse } else { &case.rows };
+        let problem = Problem { samples: Samples::Features(features), members: &case.members, start: start.as_ref().map(|start| &start[..rows]) };
+        let params = Params { c, kernel, tolerance, shrinking, ..Params::default() };
+        let solution = params.solve_task(task, &problem).unwrap();
+        prop_assert_eq!(solution.outcome.stop, Stop::Converged);
+        case.assert_kkt_of(task, &params, &solution);
+
+        let function = DecisionFunctions::new(features, [(&case.members[..], &solution)], tolerance).unwrap();
+        let values = function.map(&sparse, |values| values[0]).unwrap();
+        for (&value, x) in values.iter().zip(case.rows.iter()) {
+            prop_assert!((value - case.decision_value(&solution, x)).abs() < tolerance);
+        }
+        let alone = function.map(&case.rows.select_rows(&[1]).unwrap(), |values| values[0]).unwrap();
+        // A product with a dense row is summed in another order.
+        let allowed = if kernel == Kernel::Linear { 1e-9 } else { 0.0 };
+        prop_assert!((alone[0] - values[1]).abs() <= allowed);
+    }
+}
+
+#[test]
+fn large_problems_of_every_task_and_shape_are_the_same_on_any_cache_and_threads() {
+    // Rows, columns, one value in how many is kept, and the kernel. At γ = 0.09, half of the wide rows are far out.
+    let shapes = [
+        (2700, 3, 1, Kernel::Auto),
+        (2600, 100, 1, Kernel::Rbf { gamma: 0.09 }),
+        (700, 100, 1, Kernel::Linear),
+        (2600, 200, 50, Kernel::Auto),
+        (2600, 200, 50, Kernel::Linear),
+    ];
+    for (seed, (rows, columns, every, kernel)) in (0..).zip(shapes) {
+        let case = Case::random(seed, rows, columns, 0.02).thinned(every);
+        let (targets, sparse) = (case.targets(), SparseMatrix::from_dense(&case.rows).unwrap());
+        let problem = Problem {
+            samples: Samples::Features(if every > 1 { &sparse } else { &case.rows }),
+            ..case.problem()
+        };
+        for task in [
+            Task::Classification,
+            Task::Regression { targets: &targets, epsilon: 0.8 },
+            Task::OneClass { nu: 0.1 },
+        ] {
+            let params = Params { c: 0.5, kernel, ..Params::default() };
+            let solve = |threads, cache_bytes| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| {
+                    Params { cache_bytes, ..params }.solve_task(task, &problem).unwrap()
+                })
+            };
+            let solution = solve(1, usize::MAX);
+            assert_eq!(solution.outcome.stop, Stop::Converged);
+            case.assert_kkt_of(task, &params, &solution);
+            assert!(solve(8, 1 << 20) == solution, "{columns} columns, {kernel:?}");
+        }
+    }
+}
+
+#[test]
+fn a_task_out_of_its_range_is_refused() {
+    let mut case = Case::random(1, 3, 2, 0.0);
+    let solve = |case: &Case, task| Params::default().solve_task(task, &case.problem());
+    for task in [
+        Task::OneClass { nu: 0.0 },
+        Task::OneClass { nu: 1.5 },
+        Task::Regression { targets: &[0.0; 3], epsilon: -1.0 },
+        Task::Regression { targets: &[0.0, f64::NAN, 0.0], epsilon: 0.1 },
+    ] {
+        assert!(matches!(solve(&case, task), Err(Error::Parameter(_))), "{task:?}");
+    }
+    assert!(matches!(
+        solve(&case, Task::Regression { targets: &[0.0], epsilon: 0.1 }),
+        Err(Error::Data(_))
+    ));
+    case.members.iter_mut().for_each(|member| member.weight = 0.0);
+    assert_eq!(solve(&case, Task::OneClass { nu: 0.5 }), Err(Error::NoWeight));
 }
 
 #[test]
@@ -72,7 +162,7 @@ fn shrinking_and_the_cache_size_leave_the_optimum_alone() {
 fn large_problems_meet_the_kkt_conditions_by_every_route() {
     let polynomial = Kernel::Polynomial { degree: 2, gamma: 0.5, coef0: 1.0 };
     let sigmoid = Kernel::Sigmoid { gamma: 0.3, coef0: -0.5 };
-    // Rows, columns, kernel and tolerance. From 33 columns on, rows are cached.
+    // Rows, columns, kernel and tolerance.
     let cases = [
         (5200, 3, Kernel::Rbf { gamma: 4.0 }, 1e-3),
         (5200, 34, Kernel::Auto, 1e-3),

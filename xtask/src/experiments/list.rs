@@ -39,7 +39,11 @@ pub const EXPERIMENTS: &[Experiment] = &[
     untimed("belt-table3", "Belt paper, Table 3: the orders of wine", belt::tables::table3),
     untimed("belt-figure6", "Belt paper, Figure 6: the paper's swarm", belt::search::figure6),
     untimed("belt-nested", "Table 2 tuned afresh, with nested accuracy", belt::search::nested),
-    untimed("belt-grid", "Swarm against grid, at an equal budget", belt::search::against_grid),
+    untimed(
+        "belt-grid",
+        "Swarm, genetic search and grid, at an equal budget",
+        belt::search::against_grid,
+    ),
     untimed(
         "belt-strategies",
         "The multiclass strategies side by side",
@@ -64,6 +68,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
         rope::growth::table4,
     ),
     untimed("rope-methods", "The ways to grow side by side", rope::regression::methods),
+    untimed("rope-rivals", "VSI-ELM beside the methods that its paper cites", rope::rivals::run),
     untimed("rope-defaults", "The default ELM", rope::accuracy::defaults),
     untimed(
         "belt-signals",

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use cordscan_sim::{Belt, Recording, Run};
 use serde_json::{Value, json};
 
-use super::python::complete;
+use super::python::built_command;
 use super::race::{Lap, Race, Track, relative_error, timed};
 
 /// The belt paper's 100 Mbit/s, in 16-bit samples a second.
@@ -39,11 +39,7 @@ fn belt(length_m: f64) -> Result<Recording> {
 }
 
 pub fn inspect(track: &mut Track) -> Result<()> {
-    let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
-    let build = ["build", "--release", "--package", "cordscan-cli"];
-    complete(Command::new(cargo).args(build).current_dir(crate::root()))?;
-    let cordscan = std::env::current_exe()?.with_file_name("cordscan");
-
+    let cordscan = built_command()?;
     let (path, mut recording) = (track.python.path("belt.raw"), belt(2000.0)?);
     let mut file = BufWriter::new(File::create(&path)?);
     while let Some(block) = recording.next_block(4096) {

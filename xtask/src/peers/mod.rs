@@ -2,8 +2,10 @@
 
 mod elm;
 mod files;
+mod grid;
 mod python;
 mod race;
+mod search;
 mod signal;
 mod svm;
 
@@ -17,9 +19,11 @@ use self::race::Track;
 
 type Contest = fn(&mut Track) -> Result<()>;
 
-const CONTESTS: [(&str, Contest); 8] = [
-    ("svm", svm::fit_and_predict),
-    ("search", svm::search),
+const CONTESTS: [(&str, Contest); 10] = [
+    ("svm", grid::public_sets),
+    ("grid", grid::shapes),
+    ("train", search::train),
+    ("search", search::paper),
     ("elm", elm::fit),
     ("packets", signal::packets),
     ("rls", signal::rls),
@@ -42,14 +46,14 @@ pub struct Args {
     data: Option<PathBuf>,
 }
 
-/// Runs the task. It prints a Markdown table, a row at a time.
+/// Runs the task. It prints Markdown tables, a row at a time.
 pub fn run(args: &Args) -> Result<()> {
     ensure!(
         !cfg!(debug_assertions),
         "times mean nothing in a debug build; use `cargo xtask peers`"
     );
     let python = Python::start(&crate::root().join("target/peers"))?;
-    let mut track = Track::new(python, args.rounds.into(), args.data.clone())?;
+    let mut track = Track::new(python, args.rounds.into(), args.data.clone());
     for (name, contest) in CONTESTS {
         if args.only.is_empty() || args.only.iter().any(|wanted| wanted == name) {
             contest(&mut track)?;

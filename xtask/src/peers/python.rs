@@ -55,6 +55,17 @@ impl Python {
         Ok(std::fs::write(self.path(name), bytes)?)
     }
 
+    /// An array that the worker has left.
+    pub fn fetch(&self, name: &str) -> Result<Vec<f64>> {
+        Ok(std::fs::read(self.path(name))?
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f64::from_ne_bytes)
+            .collect())
+    }
+
     /// Calls one of the worker's functions.
     pub fn call(&mut self, job: &str, arguments: &Value) -> Result<Lap> {
         let requests = self.worker.stdin.as_mut().context("the worker has no input")?;
@@ -78,4 +89,12 @@ pub fn complete(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("can't run {command:?}"))?;
     ensure!(status.success(), "{command:?} failed");
     Ok(())
+}
+
+/// Builds the command, and returns its path.
+pub fn built_command() -> Result<PathBuf> {
+    let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
+    let build = ["build", "--release", "--package", "cordscan-cli"];
+    complete(Command::new(cargo).args(build).current_dir(crate::root()))?;
+    Ok(std::env::current_exe()?.with_file_name("cordscan"))
 }

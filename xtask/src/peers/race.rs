@@ -14,6 +14,22 @@ use crate::print;
 /// The pause before each run. The threads of OpenBLAS and oneTBB spin for a while after their work.
 const REST: Duration = Duration::from_millis(200);
 
+/// A peer that takes over a second, and this many times as long as another, runs only once.
+const OUTRUN: f64 = 2.0;
+const HEADING: &str = "work | ours (s) | peer | its time (s) | ratio | answers differ by";
+
+/// The mean time of as many runs as fill `least` seconds, and the last result.
+pub fn repeated<T, E>(least: f64, mut work: impl FnMut() -> Result<T, E>) -> Result<(f64, T), E> {
+    let (start, mut runs) = (Instant::now(), 0.0);
+    loop {
+        let (result, seconds) = (work()?, start.elapsed().as_secs_f64());
+        runs += 1.0;
+        if seconds >= least {
+            return Ok((seconds / runs, result));
+        }
+    }
+}
+
 /// What some work took, and its result.
 pub fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(f64, T), E> {
     let start = Instant::now();
@@ -32,33 +48,63 @@ pub struct Race<'a> {
     pub tolerance: f64,
 }
 
-/// Our median time, and how many times that the fastest peer's is.
+/// Our median time, and how each peer did.
 pub struct Standing {
     pub seconds: f64,
-    pub ratio: f64,
+    /// Each one's name, its median time, and how far its answers were from ours.
+    peers: Vec<(String, f64, f64)>,
+}
+
+impl Standing {
+    /// The fastest peer, and how many times our time it took.
+    pub fn ratio(&self) -> (&str, f64) {
+        let ratios =
+            self.peers.iter().map(|(name, seconds, _)| (name.as_str(), seconds / self.seconds));
+        ratios.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    }
 }
 
 pub struct Track {
     pub python: Python,
     pub data: Option<PathBuf>,
     rounds: usize,
+    /// That of the table that is being printed.
+    heading: &'static str,
 }
 
 impl Track {
-    pub fn new(python: Python, rounds: usize, data: Option<PathBuf>) -> Result<Self> {
-        print("| work | ours (s) | peer | its time (s) | ratio | answers differ by |\n")?;
-        print("|---|--:|---|--:|--:|--:|\n")?;
-        Ok(Self { python, data, rounds })
+    pub fn new(python: Python, rounds: usize, data: Option<PathBuf>) -> Self {
+        Self { python, data, rounds, heading: "" }
     }
 
-    pub fn run(&mut self, race: &Race, mut ours: impl FnMut() -> Result<Lap>) -> Result<Standing> {
+    /// Prints a row, and first its table's heading if that is another than the last row's.
+    pub fn row(&mut self, heading: &'static str, cells: &str) -> Result<()> {
+        if std::mem::replace(&mut self.heading, heading) != heading {
+            print(&format!(
+                "\n| {heading} |\n|---|{}\n",
+                "--:|".repeat(heading.matches('|').count())
+            ))?;
+        }
+        print(&format!("| {cells} |\n"))
+    }
+
+    pub fn measure(
+        &mut self,
+        race: &Race,
+        mut ours: impl FnMut() -> Result<Lap>,
+    ) -> Result<Standing> {
         let mut times = Vec::new();
         let mut peers = vec![(Vec::new(), 0.0_f64); race.peers.len()];
         for _ in 0..self.rounds {
             std::thread::sleep(REST);
             let own = ours()?;
             times.push(own.seconds);
+            let fastest =
+                peers.iter().flat_map(|peer| &peer.0).copied().fold(f64::INFINITY, f64::min);
             for ((name, arguments), (times, worst)) in race.peers.iter().zip(&mut peers) {
+                if times.first().is_some_and(|&first| first > (OUTRUN * fastest).max(1.0)) {
+                    continue;
+                }
                 std::thread::sleep(REST);
                 let lap = self.python.call(race.job, arguments)?;
                 let difference = (race.difference)(&own.answer, &lap.answer);
@@ -72,20 +118,39 @@ impl Track {
                 *worst = worst.max(difference);
             }
         }
-        let (seconds, mut ratio) = (median(&mut times), f64::INFINITY);
-        for ((name, _), (mut times, worst)) in race.peers.iter().zip(peers) {
-            let theirs = median(&mut times);
-            ratio = ratio.min(theirs / seconds);
-            let cells = format!("{seconds:.3} | {name} | {theirs:.3} | {:.1}", theirs / seconds);
-            print(&format!("| {} | {cells} | {worst:.0e} |\n", race.work))?;
+        let peers = race
+            .peers
+            .iter()
+            .zip(peers)
+            .map(|(peer, (mut times, worst))| (peer.0.into(), median(&mut times), worst));
+        Ok(Standing { seconds: median(&mut times), peers: peers.collect() })
+    }
+
+    /// The same, with a row for each peer.
+    pub fn run(&mut self, race: &Race, ours: impl FnMut() -> Result<Lap>) -> Result<Standing> {
+        let standing = self.measure(race, ours)?;
+        for (name, theirs, worst) in &standing.peers {
+            let (seconds, work) = (standing.seconds, &race.work);
+            self.row(
+                HEADING,
+                &format!(
+                    "{work} | {seconds:.3} | {name} | {theirs:.3} | {:.1} | {worst:.0e}",
+                    theirs / seconds
+                ),
+            )?;
         }
-        Ok(Standing { seconds, ratio })
+        Ok(standing)
     }
 
     /// A row for a ratio that follows from others.
-    pub fn summarise(&self, work: &str, peer: &str, ratio: f64) -> Result<()> {
-        print(&format!("| **{work}** | | {peer} | | **{ratio:.1}** | |\n"))
+    pub fn summarise(&mut self, work: &str, peer: &str, ratio: f64) -> Result<()> {
+        self.row(HEADING, &format!("**{work}** | | {peer} | | **{ratio:.1}** |"))
     }
+}
+
+pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = ratios.len() as f64;
+    (ratios.map(f64::ln).sum::<f64>() / count).exp()
 }
 
 /// The largest difference, as a share of the largest value.

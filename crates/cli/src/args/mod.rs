@@ -1,5 +1,6 @@
 //! The command line.
 
+mod learn;
 mod read;
 
 use std::path::PathBuf;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use clap::{Args, Parser, ValueEnum};
 use cordscan::quantity;
 
+pub use self::learn::{Classifier, Kernel, Learn, Scale, Strategy, Task};
 pub use self::read::{Decimal, Format, Read};
 
 const EXAMPLES: &str = "\
@@ -84,14 +86,23 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Classify the rows of a table, and print CSV with the column `predicted`
+    /// Predict the rows of a table, and print CSV with the columns `predicted` and `probability`
     Predict {
         table: PathBuf,
-        /// A model that was trained on a table
+        /// A model that was trained on a table, or one of LIBSVM's
         #[arg(long)]
         model: PathBuf,
         #[command(flatten)]
         format: Format,
+    },
+    /// Write an SVM for tables as LIBSVM's model file, with its scaling in FILE.range
+    Convert {
+        model: PathBuf,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        replace: Replace,
     },
     /// Print CSV with the features of each event, or of each window
     Features {
@@ -308,61 +319,4 @@ pub struct Replace {
     /// Let an output replace a file that isn't an earlier output of its kind
     #[arg(long)]
     pub force: bool,
-}
-
-#[derive(Args, Default)]
-pub struct Learn {
-    /// Recordings, or one table
-    #[arg(required = true)]
-    pub files: Vec<PathBuf>,
-    /// The table's column of classes
-    #[arg(long, value_name = "COLUMN")]
-    pub target: Option<String>,
-    /// A column that is no feature; may be given more than once
-    #[arg(long, value_name = "COLUMN", requires = "target")]
-    pub ignore: Vec<String>,
-    /// A column whose equal rows belong together, and are never parted by a fold
-    #[arg(long, value_name = "COLUMN", requires = "target")]
-    pub group: Option<String>,
-    /// [default: svm]
-    #[arg(long)]
-    pub classifier: Option<Classifier>,
-    /// How two-class SVMs are combined [default: one-vs-one]
-    #[arg(long)]
-    pub strategy: Option<Strategy>,
-    /// The SVM's C, instead of a search for it
-    #[arg(long, value_parser = quantity::positive)]
-    pub c: Option<f64>,
-    /// The RBF kernel's γ, on the scaled features, instead of a search for it
-    #[arg(long, value_parser = quantity::positive)]
-    pub gamma: Option<f64>,
-    /// How features are scaled [default: standard]
-    #[arg(long)]
-    pub scale: Option<Scale>,
-    /// Seeds the folds, the search and an ELM's nodes
-    #[arg(long, default_value_t = 0)]
-    pub seed: u64,
-    #[command(flatten)]
-    pub read: Read,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Classifier {
-    Svm,
-    Elm,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Strategy {
-    OneVsOne,
-    OneVsRest,
-    Skewed,
-    BalancedTree,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Scale {
-    Standard,
-    Minmax,
-    None,
 }

@@ -56,9 +56,10 @@ fn describe(info: &Info) -> Result<String> {
             terminal::json(detector)?,
             trained(training)
         ),
-        Info::TableModel { target, features, training } => {
+        Info::TableModel { target, features, task, training } => {
             format!(
-                "kind: model for tables\ntarget: {target}\nfeatures: {}\n{}",
+                "kind: model for tables\ntarget: {target}\ntask: {}\nfeatures: {}\n{}",
+                format!("{task:?}").to_lowercase(),
                 features.join("; "),
                 trained(training)
             )

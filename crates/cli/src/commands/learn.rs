@@ -1,11 +1,12 @@
-//! `cordscan train`, `evaluate` and `predict`.
+//! `cordscan train`, `evaluate`, `predict` and `convert`.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use cordscan::io::Options;
 use cordscan::{
-    Columns, Evaluation, LabelledRecording, LabelledTable, Model, Outputs, Train, labels_path,
+    Columns, Evaluation, LabelledRecording, LabelledTable, LibsvmFiles, Model, Outputs,
+    RegressionEvaluation, labels_path,
 };
 
 use crate::args::{Learn, Replace};
@@ -18,7 +19,7 @@ pub fn train(learn: &Learn, out: &Path, replace: Replace) -> Result<()> {
     let trained = match learn.columns() {
         Some(columns) => {
             let (table, progress) =
-                (table(learn, columns)?, Progress::bar("searching", Train::CANDIDATES));
+                (table(learn, columns)?, Progress::counting("searching", "fits"));
             learn.train().on_table(&table, || progress.step())?
         }
         None => {
@@ -39,7 +40,16 @@ pub fn evaluate(learn: &Learn, json: bool) -> Result<()> {
     let evaluation = match learn.columns() {
         Some(columns) => {
             let table = table(learn, columns)?;
-            let progress = Progress::bar("searching", Train::CANDIDATES * table.folds());
+            let progress = Progress::counting("searching", "fits");
+            if table.quantities.is_some() {
+                let evaluation = learn.train().evaluate_regression(&table, || progress.step())?;
+                drop(progress);
+                return Ok(if json {
+                    terminal::say_json(&evaluation)
+                } else {
+                    terminal::say(describe_errors(&evaluation))
+                }?);
+            }
             learn.train().evaluate_table(&table, || progress.step())?
         }
         None => {
@@ -53,9 +63,33 @@ pub fn evaluate(learn: &Learn, json: bool) -> Result<()> {
 
 pub fn predict(table: &Path, model: &Path, format: &Options) -> Result<()> {
     let predictions = Model::open(model)?.predict(table, format)?;
-    let (rows, notes) = (predictions.classes.len(), predictions.notes.join("; "));
+    let (rows, notes) = (predictions.rows.len(), predictions.notes.join("; "));
     terminal::note(format_args!("{}: {rows} rows; {notes}", table.display()));
     Ok(predictions.write_csv(std::io::stdout().lock())?)
+}
+
+pub fn convert(model: &Path, out: &Path, replace: Replace) -> Result<()> {
+    let files = Model::open(model)?.to_libsvm()?;
+    let (mut outputs, beside) =
+        (Outputs::new([model], replace.force), out.with_added_extension("range"));
+    let texts = [(out, Some(&files.model)), (&beside, files.ranges.as_ref())];
+    let mut claimed = Vec::new();
+    for (path, text) in texts.into_iter().filter_map(|(path, text)| Some((path, text?))) {
+        claimed.push((path, text, outputs.claim(path, LibsvmFiles::KIND)?));
+    }
+    for (path, text, output) in claimed {
+        LibsvmFiles::save(text, output)?;
+        terminal::wrote(path);
+    }
+    let scale = files
+        .ranges
+        .as_ref()
+        .map(|_| format!("scale the rows with `svm-scale -r {}`", beside.display()));
+    let predict =
+        format!("predict with `svm-predict{}`", if files.has_probabilities { " -b 1" } else { "" });
+    Ok(terminal::say(
+        Vec::from_iter(files.notes.into_iter().chain(scale).chain([predict])).join("\n"),
+    )?)
 }
 
 fn table(learn: &Learn, columns: Columns) -> Result<LabelledTable> {
@@ -102,4 +136,14 @@ fn describe(evaluation: &Evaluation) -> String {
     }
     lines.push(terminal::aligned(&rows));
     lines.join("\n")
+}
+
+fn describe_errors(evaluation: &RegressionEvaluation) -> String {
+    let RegressionEvaluation { method, rmse, mean_absolute_error, largest_error, r_squared } =
+        evaluation;
+    // Three digits of the RMSE.
+    let decimals = (2.0 - rmse.log10().floor()).clamp(0.0, 20.0) as usize;
+    format!(
+        "{method}\nRMSE {rmse:.decimals$}\nmean absolute error {mean_absolute_error:.decimals$}\nlargest error {largest_error:.decimals$}\nR² {r_squared:.3}"
+    )
 }

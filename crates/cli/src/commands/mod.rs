@@ -36,6 +36,7 @@ pub fn run(command: Command) -> Result<Exit> {
         Command::Predict { table, model, format } => {
             learn::predict(&table, &model, &format.options())
         }
+        Command::Convert { model, out, replace } => learn::convert(&model, &out, replace),
         Command::Features { recordings, window, read } => {
             export::features(&recordings, window, &read)
         }

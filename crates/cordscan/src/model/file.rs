@@ -7,14 +7,15 @@ use bincode::serde::{decode_from_slice, encode_to_vec};
 use serde::de::DeserializeOwned;
 
 use super::kind::Model;
-use super::{v1, v2};
+use super::v1::{self, Classifier};
+use super::{v2, v3};
 use crate::error::{Result, about, ensure, invalid};
 use crate::fingerprint::Fingerprint;
 use crate::output::{FileKind, Output, first_bytes};
 
 const MAGIC: &[u8; 8] = b"CORDSCAN";
 const HEADER_BYTES: usize = 16;
-const LATEST: u32 = 2;
+const LATEST: u32 = 3;
 const MAX_BYTES: usize = 1 << 30;
 
 fn config() -> impl bincode::config::Config {
@@ -25,15 +26,22 @@ impl Model {
     /// A model's file, as an output.
     pub const KIND: FileKind = FileKind { name: "a model", is_own: Self::is_at };
 
-    /// Reads a model of this release or an earlier one.
+    /// Reads a model of this release or an earlier one, or one of LIBSVM's.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         about(path, || {
             let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
             file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-            header(&bytes)?;
+            let is_libsvm = header(&bytes).is_err() && Self::is_libsvm_at(path);
+            if !is_libsvm {
+                header(&bytes)?;
+            }
             file.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
-            Ok(Self { file: Some(Fingerprint::of(path, &bytes[..])?), ..Self::from_bytes(&bytes)? })
+            let model = match is_libsvm {
+                true => Self::from_libsvm(&String::from_utf8_lossy(&bytes))?,
+                false => Self::from_bytes(&bytes)?,
+            };
+            Ok(Self { file: Some(Fingerprint::of(path, &bytes[..])?), ..model })
         })
     }
 
@@ -51,8 +59,9 @@ impl Model {
             "it is damaged or cut off (wrong checksum); copy it again, or train anew"
         );
         let model = match version {
-            1 => Self::try_from(decode::<v1::File>(body)?)?,
-            _ => Self::try_from(decode::<v2::File>(body)?)?,
+            1 => Self::try_from(decode::<v1::File<Classifier>>(body)?)?,
+            2 => Self::try_from(decode::<v2::File<Classifier>>(body)?)?,
+            _ => Self::try_from(decode::<v3::File>(body)?)?,
         };
         model.check().map(|()| model)
     }
@@ -60,9 +69,14 @@ impl Model {
     /// The content of its file, in the earliest version that holds all of it.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         self.check()?;
-        let (version, body) = match v2::File::of(self) {
-            Some(file) => (2_u32, encode_to_vec(file, config())),
-            None => (1, encode_to_vec(v1::File::from(self), config())),
+        let (version, body) = if let Some(file) = v2::File::<Classifier>::of(self) {
+            (2_u32, encode_to_vec(file, config()))
+        } else if let Some(file) = v1::File::<Classifier>::of(self) {
+            (1, encode_to_vec(file, config()))
+        } else {
+            let file = v3::File::of(self)
+                .ok_or_else(|| invalid!("a model of LIBSVM's stays in its own file"))?;
+            (3, encode_to_vec(file, config()))
         };
         let body = body.map_err(|cause| invalid!("the model can't be stored: {cause}"))?;
         ensure!(body.len() <= MAX_BYTES, "a model may have at most {MAX_BYTES} bytes");

@@ -1,14 +1,11 @@
 //! A trained model, for recordings or for tables.
 
-use std::io::Write;
-use std::path::Path;
-
-use cordscan_core::{Classifier, Dataset, Matrix};
+use cordscan_core::{Classifier, Dataset, Features, Matrix, OwnedFeatures};
 use cordscan_inspect::{self as chain, EventClassifier};
-use cordscan_io::{Options, Schema, Table, spreadsheet_safe};
-use serde::Serialize;
+use cordscan_io::Schema;
+use cordscan_multiclass::Libsvm;
 
-use crate::error::{Result, about, ensure, invalid};
+use crate::error::{Result, ensure, invalid};
 use crate::fingerprint::Fingerprint;
 
 /// The program and its version.
@@ -48,20 +45,46 @@ pub enum ModelKind {
         /// What names a row's class.
         classifier: Box<EventClassifier>,
     },
+    /// It predicts a quantity for the rows of a table.
+    Regression {
+        /// The column that it predicts.
+        target: String,
+        /// The columns that it reads.
+        schema: Schema,
+        /// What gives a row's value.
+        regressor: Box<Regressor>,
+    },
+    /// LIBSVM made it, for rows in LIBSVM's text. It can't be saved as ours.
+    Libsvm(Box<Libsvm>),
 }
 
-/// The classes of a table's rows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Predictions {
-    /// One for each row, in order.
-    pub classes: Vec<String>,
-    /// How the table was read, in words.
-    pub notes: Vec<String>,
+/// What predicts a quantity.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a model has one")]
+pub enum Regressor {
+    /// ε-support vector regression.
+    Svr(cordscan_multiclass::Regressor),
+    /// An extreme learning machine with one output.
+    Elm(cordscan_elm::Network),
+}
+
+impl Regressor {
+    /// Each row's value.
+    pub fn predict(&self, rows: &dyn Features) -> Result<Vec<f64>> {
+        Ok(match self {
+            Self::Svr(machine) => machine.predict_batch(rows)?,
+            Self::Elm(network) => network.predict_batch(&rows.to_dense()?)?.column(0).collect(),
+        })
+    }
 }
 
 impl Model {
     /// Wraps what was learned from `examples`, which came from the files named in `sources`.
-    pub fn new(sources: Vec<String>, examples: &Dataset, kind: ModelKind) -> Self {
+    pub fn new(
+        sources: Vec<String>,
+        examples: &Dataset<impl OwnedFeatures>,
+        kind: ModelKind,
+    ) -> Self {
         let counts = examples.rows_by_class().into_iter().map(|rows| rows.len());
         let examples = examples.classes().iter().cloned().zip(counts).collect();
         Self { made_by: PROGRAM.into(), sources, examples, kind, file: None }
@@ -73,31 +96,11 @@ impl Model {
             .join(", ")
     }
 
-    /// Classifies the rows of a table.
-    pub fn predict(&self, table: impl AsRef<Path>, format: &Options) -> Result<Predictions> {
-        let ModelKind::Table { schema, classifier, .. } = &self.kind else {
-            return Err(invalid!(
-                "this model was trained on recordings; use it with `cordscan inspect`"
-            ));
-        };
-        about(table.as_ref(), || {
-            let table = Table::open(table.as_ref(), format, schema.names().next())?;
-            let classes =
-                classifier.predict_batch(&Matrix::new(schema.width(), schema.encode(&table)?)?)?;
-            Ok(Predictions {
-                classes: classes.into_iter().map(String::from).collect(),
-                notes: table.notes().to_vec(),
-            })
-        })
-    }
-
     /// Its channels' names and its chain.
     pub(crate) fn for_recordings(&self) -> Result<(&[String], &chain::Model)> {
         match &self.kind {
             ModelKind::Recordings { channels, model } => Ok((channels, model)),
-            ModelKind::Table { .. } => {
-                Err(invalid!("this model was trained on a table; use it with `cordscan predict`"))
-            }
+            _ => Err(invalid!("this model was trained on a table; use it with `cordscan predict`")),
         }
     }
 
@@ -114,16 +117,10 @@ impl Model {
             ModelKind::Table { schema, classifier, .. } => Ok(classifier
                 .predict_indices(&Matrix::new(schema.width(), Vec::new())?)
                 .map(drop)?),
+            ModelKind::Regression { schema, regressor, .. } => {
+                regressor.predict(&Matrix::new(schema.width(), Vec::new())?).map(drop)
+            }
+            ModelKind::Libsvm(_) => Ok(()),
         }
-    }
-}
-
-impl Predictions {
-    /// Writes CSV with the one column `predicted`.
-    pub fn write_csv(&self, out: impl Write) -> Result<()> {
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(["predicted"])?;
-        self.classes.iter().try_for_each(|class| csv.write_record([&*spreadsheet_safe(class)]))?;
-        Ok(csv.flush()?)
     }
 }

@@ -6,12 +6,12 @@ use cordscan_inspect as chain;
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Model, ModelKind};
-use super::v1;
+use super::v1::{self, StoredClassifier};
 use crate::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct File {
-    model: v1::File,
+pub(super) struct File<C> {
+    model: v1::File<C>,
     scale: u8,
     channels: Vec<SoundChannel>,
     rough_level: f64,
@@ -46,12 +46,12 @@ mirror!(struct SoundSplice = chain::SoundSplice {
     tolerance: f64,
 });
 
-impl File {
-    /// `None` for a model without a reference, which version 1 holds.
+impl<C: StoredClassifier> File<C> {
+    /// `None` for a model without a reference, which version 1 holds, or with a classifier that `C` doesn't.
     pub fn of(model: &Model) -> Option<Self> {
         let reference = model.for_recordings().ok()?.1.reference.clone()?;
         Some(Self {
-            model: model.into(),
+            model: v1::File::without_reference(model)?,
             scale: reference.scale,
             channels: each(reference.channels),
             rough_level: reference.rough_level,
@@ -65,10 +65,10 @@ impl File {
     }
 }
 
-impl TryFrom<File> for Model {
+impl<C: StoredClassifier> TryFrom<File<C>> for Model {
     type Error = Error;
 
-    fn try_from(file: File) -> Result<Self, Error> {
+    fn try_from(file: File<C>) -> Result<Self, Error> {
         let mut whole = Self::try_from(file.model)?;
         let ModelKind::Recordings { model, .. } = &mut whole.kind else {
             return Err(Error::Damaged("a model for tables has no reference"));

@@ -22,6 +22,8 @@ pub struct FindingRecord {
     pub class: Option<String>,
     /// The class that it is most like.
     pub nearest_class: Option<String>,
+    /// How probable that is among the model's classes; `None` if it is `unknown`, or the model doesn't say.
+    pub probability: Option<f64>,
     /// The name of its rope or belt, if the profile gives one.
     pub asset: Option<String>,
     /// Its broken wires or cords; `None` without a calibration, or if they can't be counted.
@@ -94,9 +96,8 @@ pub struct BreakRecord {
 }
 
 impl FindingRecord {
-    /// Those of the [columns](Self::columns) that only measuring fills.
-    pub(crate) const MEASURES: [&str; 7] =
-        ["asset", "broken", "broken_low", "broken_high", "area_loss", "across_m", "passes"];
+    /// How many of the [columns](Self::columns) a findings file of each format version has.
+    pub(crate) const WIDTHS: [usize; 3] = [10, 17, 18];
 
     pub(crate) fn new(
         finding: &Finding,
@@ -120,6 +121,12 @@ impl FindingRecord {
             snr: rounded(finding.snr, 4),
             class: finding.class.as_ref().map(|class| class.name().to_owned()),
             nearest_class: finding.class.as_ref().map(|class| class.nearest.clone()),
+            probability: finding
+                .class
+                .as_ref()
+                .filter(|it| it.familiar)
+                .and_then(|it| it.probability)
+                .map(|it| to_decimals(it, 3)),
             asset: asset.map(String::from),
             broken: count(|it| it.estimate),
             broken_low: count(|it| it.low),
@@ -144,7 +151,8 @@ impl FindingRecord {
             &["id"][..],
             &Extent::COLUMNS,
             &["amplitude", "snr", "class", "nearest_class"],
-            &Self::MEASURES,
+            &["asset", "broken", "broken_low", "broken_high", "area_loss", "across_m", "passes"],
+            &["probability"],
         ]
         .concat()
     }
@@ -153,7 +161,12 @@ impl FindingRecord {
     pub(crate) fn cells(&self) -> Vec<String> {
         let counts = [self.broken, self.broken_low, self.broken_high]
             .map(|it| it.map(|it| it.to_string()).unwrap_or_default());
-        let rest = [number(self.area_loss), number(self.across_m), self.passes.to_string()];
+        let rest = [
+            number(self.area_loss),
+            number(self.across_m),
+            self.passes.to_string(),
+            number(self.probability),
+        ];
         [&self.first_cells(true)[..], &[self.asset.clone().unwrap_or_default()], &counts, &rest]
             .concat()
     }
@@ -191,14 +204,21 @@ impl FindingRecord {
                 (it.name.clone().unwrap_or_default(), it.review.as_ref().map(DecisionRecord::cell));
             [
                 it.first_cells(false),
-                vec![asset, it.size(), it.location.cell(), name, review.unwrap_or_default()],
+                vec![
+                    fixed(it.probability, 2),
+                    asset,
+                    it.size(),
+                    it.location.cell(),
+                    name,
+                    review.unwrap_or_default(),
+                ],
             ]
             .concat()
         };
         let mut head = Self::columns();
         head.splice(
-            head.len() - Self::MEASURES.len()..,
-            ["asset", "size", "location", "name", "review"],
+            Self::WIDTHS[0]..,
+            ["probability", "asset", "size", "location", "name", "review"],
         );
         Table::new("Findings", &head, findings.iter().map(row))
     }

@@ -38,7 +38,6 @@ mirror!(struct Indication = chain::Indication { place: Place, channels: Vec<usiz
 mirror!(struct Judged = chain::Judged { place: Place, smallest: Vec<Option<f32>>, gain: f64 });
 mirror!(struct NotAssessed = chain::NotAssessed { place: Place, channels: Vec<usize>, reason: Reason });
 mirror!(struct Levels = chain::Levels { noise: Vec<f64>, strand_wave: Option<(f64, f64)> });
-mirror!(struct Class = chain::Class { nearest: String, familiar: bool });
 mirror!(struct Count = chain::Count { estimate: f64, low: f64, high: f64, most: f64 });
 mirror!(struct Broken = chain::Broken { at_m: f64, count: Count, across_m: Option<f64>, cords: Option<Range<usize>> });
 mirror!(enum Lack = chain::Lack { NoModel, OldModel, NoCalibration });
@@ -72,6 +71,25 @@ mirror!(struct Decided = chain::Decided {
     guess: Option<String>,
     carried_from: Option<String>,
 });
+
+/// Without its probability, which no verdict or history goes by.
+#[derive(Serialize, Deserialize)]
+struct Class {
+    nearest: String,
+    familiar: bool,
+}
+
+impl From<chain::Class> for Class {
+    fn from(chain::Class { nearest, familiar, .. }: chain::Class) -> Self {
+        Self { nearest, familiar }
+    }
+}
+
+impl From<Class> for chain::Class {
+    fn from(Class { nearest, familiar }: Class) -> Self {
+        Self { nearest, familiar, probability: None }
+    }
+}
 
 /// All of a run but its findings.
 #[derive(Serialize, Deserialize)]

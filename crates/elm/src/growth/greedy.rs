@@ -1,6 +1,6 @@
-//! Huang's I-ELM, CI-ELM and EI-ELM, which fit one node at a time to the residual.
+//! Huang's I-ELM, CI-ELM and EI-ELM, and ICI-ELM, which fit one node at a time to the residual.
 //!
-//! They are from Huang, Chen and Siew (IEEE Transactions on Neural Networks 17, 2006), and Huang
+//! The first three are from Huang, Chen and Siew (IEEE Transactions on Neural Networks 17, 2006), and Huang
 //! and Chen (Neurocomputing 70, 2007, and 71, 2008).
 
 use cordscan_core::argmax;
@@ -24,21 +24,24 @@ pub(super) fn grow(
     while hidden.len() < record.max_nodes && !record.met_target() {
         let drawn = stream.draw(candidates);
         let h = design.hidden(&drawn);
-        let gain = |node: usize| -> f64 {
-            let each =
-                residuals.col_iter().map(|residual| projection(residual, h.col(node)).powi(2));
-            each.sum::<f64>() * h.col(node).squared_norm_l2()
+        // I-ELM moves the fit f along h. CI-ELM moves it to (1 − β) f + β h, so along h − f.
+        let direction = |node: usize, o: usize, residuals: &Mat<f64>| match convex {
+            true => h.col(node) - (design.targets.col(o) - residuals.col(o)),
+            false => h.col(node).to_owned(),
         };
-        let best = argmax((0..candidates).map(gain));
-        hidden.append(drawn.part(best..best + 1));
+        let gain = |node: usize| -> f64 {
+            let each = (0..outputs).map(|o| (residuals.col(o), direction(node, o, &residuals)));
+            each.map(|(residual, it)| {
+                projection(residual, it.as_ref()).powi(2) * it.squared_norm_l2()
+            })
+            .sum()
+        };
+        let best = if candidates == 1 { 0 } else { argmax((0..candidates).map(gain)) };
+        hidden.append(drawn.pick([best]));
 
         let mut new_weights = Row::zeros(outputs);
         for o in 0..outputs {
-            // I-ELM moves the fit f along h. CI-ELM moves it to (1 − β) f + β h, so along h − f.
-            let mut direction = h.col(best).to_owned();
-            if convex {
-                direction -= design.targets.col(o) - residuals.col(o);
-            }
+            let direction = direction(best, o, &residuals);
             let beta = projection(residuals.col(o), direction.as_ref());
             let mut residual = residuals.col_mut(o);
             residual -= direction * beta;
@@ -52,7 +55,7 @@ pub(super) fn grow(
             kept.clone_from(&weights);
         }
     }
-    Fitted { hidden: hidden.part(0..kept.nrows()), weights: kept, outcome: record.finish(0.0) }
+    Fitted { hidden: hidden.pick(0..kept.nrows()), weights: kept, outcome: record.finish(0.0) }
 }
 
 /// The multiple of `direction` that is nearest to `residual`.

@@ -29,8 +29,8 @@ impl Default for Growth {
 
 /// A way to grow.
 ///
-/// `Incremental`, `Convex` and `Enhanced` set the weights by their own rules, not by least squares.
-/// They use no ridge and have no leave-one-out error.
+/// `Incremental`, `Convex`, `Enhanced` and `ImprovedConvex` set the weights by their own rules, not by
+/// least squares. They use no ridge and have no leave-one-out error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Method {
@@ -63,6 +63,32 @@ pub enum Method {
     ///
     /// Without ridge the training RMSE never rises with the size, so on that measure it only grows.
     VariableStep,
+    /// ICI-ELM, **as we reconstruct it** from its name: CI-ELM with the best of several nodes at each step.
+    ImprovedConvex {
+        /// The nodes drawn for each one kept, from 1 to 10,000.
+        candidates: usize,
+    },
+    /// P-ELM: draws the cap's number of nodes, and ranks them by their χ² against the classes. **Our
+    /// reconstruction** chooses the size by the measure, where the paper has an information criterion.
+    Pruned,
+    /// OP-ELM: the same, ranked by multiresponse sparse regression. Its nodes are of one kind, where the
+    /// paper mixes three. The ranking has seen every row, so the leave-one-out error is optimistic.
+    OptimallyPruned,
+    /// AG-ELM, **as we reconstruct it** from its abstract. Each step draws a fresh network, and takes the
+    /// smallest part of it that has less error than the present one. If there is none, it adds a node.
+    /// The cap counts the steps.
+    Adaptive,
+    /// D-ELM, **as we reconstruct it** from its abstract. Each step adds a node, then deletes the least
+    /// significant ones while the error stays below that before the step. The cap counts the steps.
+    Dynamic,
+    /// A network of the cap's size, whose hidden layer a particle swarm tunes. **Our reconstruction**
+    /// moves each parameter of a random layer by up to its own size. It doesn't stop at the target.
+    Swarm {
+        /// The swarm's size.
+        particles: usize,
+        /// The most times that each particle is fitted.
+        iterations: usize,
+    },
 }
 
 /// The error by which growth judges a size. Weights of classes apply to it.
@@ -82,7 +108,7 @@ impl Growth {
         OutOfRange::check_count("max_nodes", self.max_nodes, 1, MAX_NODES)?;
         OutOfRange::check_not_negative("target_error", self.target_error)?;
         match self.method {
-            Method::Enhanced { candidates } => {
+            Method::Enhanced { candidates } | Method::ImprovedConvex { candidates } => {
                 OutOfRange::check_count("candidates", candidates, 1, MAX_NODES)
             }
             Method::ErrorMinimized { group } => {

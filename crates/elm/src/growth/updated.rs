@@ -3,34 +3,30 @@
 //! EM-ELM is from Feng, Huang, Lin and Gay (IEEE Transactions on Neural Networks 20, 2009), and
 //! VSI-ELM from the rope paper (Shock and Vibration, article 4168209).
 
-use super::factor::Factor;
 use super::record::Record;
+use super::sizes::Sizes;
 use crate::design::Design;
 use crate::fixed::Fitted;
-use crate::hidden::{Hidden, NodeStream};
+use crate::hidden::NodeStream;
 
 pub(super) fn in_groups(
     design: &Design,
-    stream: NodeStream,
+    mut stream: NodeStream,
     record: Record,
     ridge: f64,
     group: usize,
 ) -> Fitted {
-    let mut sizes = Sizes::new(design, stream, record, ridge);
-    while sizes.hidden.len() < sizes.record.max_nodes && !sizes.record.met_target() {
-        sizes.error((sizes.hidden.len() + group).min(sizes.record.max_nodes));
-    }
-    sizes.finish()
+    Sizes::new(design, move |count| stream.draw(count), record, ridge).in_groups(group)
 }
 
 pub(super) fn by_variable_steps(
     design: &Design,
-    stream: NodeStream,
+    mut stream: NodeStream,
     record: Record,
     ridge: f64,
 ) -> Fitted {
     let cap = record.max_nodes;
-    let mut sizes = Sizes::new(design, stream, record, ridge);
+    let mut sizes = Sizes::new(design, move |count| stream.draw(count), record, ridge);
     let start = ((design.inputs.columns() + design.targets.ncols()) as f64).sqrt().round();
     let (mut centre, mut step) = ((start as usize).min(cap), 1);
     let reach = |from: usize, by: isize| from.saturating_add_signed(by).clamp(1, cap);
@@ -65,42 +61,5 @@ pub(super) fn by_variable_steps(
             return sizes.finish();
         }
         sizes.error(failed.midpoint(kept));
-    }
-}
-
-/// The networks made of the first so many nodes of a stream.
-struct Sizes<'a> {
-    design: &'a Design,
-    stream: NodeStream,
-    record: Record,
-    ridge: f64,
-    hidden: Hidden,
-    factor: Factor<'a>,
-}
-
-impl<'a> Sizes<'a> {
-    fn new(design: &'a Design, mut stream: NodeStream, record: Record, ridge: f64) -> Self {
-        let factor = Factor::new(design.targets.as_ref(), ridge, record.max_nodes);
-        Self { design, hidden: stream.draw(0), stream, record, ridge, factor }
-    }
-
-    /// The error with this many nodes. Each size is worked out, and noted, once.
-    fn error(&mut self, nodes: usize) -> f64 {
-        if let Some(trial) = self.record.trials().iter().find(|trial| trial.nodes == nodes) {
-            return trial.error;
-        }
-        let added = self.stream.draw(nodes.saturating_sub(self.hidden.len()));
-        self.design.hidden(&added).col_iter().for_each(|outputs| self.factor.push(outputs));
-        self.hidden.append(added);
-        let (residuals, leverages) = self.factor.fit_at(nodes);
-        let error = self.design.error(self.record.measure, residuals, leverages);
-        self.record.note(nodes, error);
-        error
-    }
-
-    fn finish(self) -> Fitted {
-        let nodes = self.record.kept_nodes();
-        let (hidden, weights) = (self.hidden.part(0..nodes), self.factor.weights_at(nodes));
-        Fitted { hidden, weights, outcome: self.record.finish(self.ridge) }
     }
 }

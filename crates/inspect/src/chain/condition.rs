@@ -19,6 +19,7 @@ const MARGIN: usize = 1 << 12;
 const BATCH_ROWS: usize = 4096;
 
 /// One conditioned tile.
+#[derive(Clone)]
 pub(crate) struct ConditionedTile {
     /// The sample at which it starts.
     pub start: usize,
@@ -46,7 +47,7 @@ impl ConditionedTile {
     }
 }
 
-type Take<'a> = &'a mut dyn FnMut(ConditionedTile) -> Result<(), Error>;
+pub(crate) type Take<'a> = &'a mut dyn FnMut(ConditionedTile) -> Result<(), Error>;
 
 /// Resamples rows, cuts them into tiles, and conditions each.
 pub(crate) struct Conditioner {

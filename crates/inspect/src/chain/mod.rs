@@ -14,7 +14,7 @@ mod trace;
 mod turns;
 mod waves;
 
-pub(crate) use self::condition::{ConditionedTile, Conditioner};
+pub(crate) use self::condition::{ConditionedTile, Conditioner, Take};
 pub(crate) use self::detect::{
     COARSEST_DEFECT_SCALE, CONTEXT, Event, EventDetector, SPLICE_STEP_M, default_detector,
     default_scale, shows_splices,

@@ -1,6 +1,8 @@
 //! From described events to a classifier.
 
-use cordscan_core::{AnyMatrix, Classifier, Dataset, Error as DataError, Folds, Scaling};
+use cordscan_core::{
+    AnyMatrix, Classifier, Dataset, Error as DataError, Features, Folds, Scaling, argmax,
+};
 use cordscan_multiclass::{self as multiclass, ClassWeights, Search};
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +53,7 @@ impl Learner {
                     svm,
                     class_weights,
                     scaling: Scaling::None,
+                    probabilities: true,
                     ..Default::default()
                 };
                 EventClassifier::Discriminant(discriminants, converged(params.fit(&projected)?)?)
@@ -74,6 +77,27 @@ impl Learner {
     }
 }
 
+impl EventClassifier {
+    /// Each row's class, as [`Classifier::predict_indices`] gives it, and its probability if there is one.
+    pub fn classify(&self, samples: &dyn Features) -> Result<Vec<(usize, Option<f64>)>, DataError> {
+        let probabilities = match self {
+            Self::Discriminant(by, model) => {
+                model.probabilities(&by.project(&samples.to_dense()?)?)?
+            }
+            Self::Svm(model) => model.probabilities(samples)?,
+            Self::OneClass(_) | Self::Elm(_) => None,
+        };
+        let best =
+            |row: &[f64]| (argmax(row.iter().copied()), row.iter().copied().reduce(f64::max));
+        Ok(match probabilities {
+            Some(probabilities) => probabilities.iter().map(best).collect(),
+            None => {
+                self.predict_features(samples)?.into_iter().map(|class| (class, None)).collect()
+            }
+        })
+    }
+}
+
 impl Classifier for EventClassifier {
     fn classes(&self) -> &[String] {
         match self {
@@ -91,6 +115,13 @@ impl Classifier for EventClassifier {
             }
             Self::Svm(model) => model.predict_indices(samples),
             Self::Elm(model) => model.predict_indices(samples),
+        }
+    }
+
+    fn predict_features(&self, samples: &dyn Features) -> Result<Vec<usize>, DataError> {
+        match self {
+            Self::Svm(model) => model.predict_features(samples),
+            _ => self.predict_indices(&samples.to_dense()?),
         }
     }
 }

@@ -99,8 +99,7 @@ impl Finding {
     /// A stretch of some class that is no single event.
     pub(crate) fn stretch(place: Place, channels: Vec<usize>, class: &str) -> Self {
         let mut finding = Self::at(place);
-        (finding.channels, finding.class) =
-            (channels, Some(Class { nearest: class.to_owned(), familiar: true }));
+        (finding.channels, finding.class) = (channels, Some(Class::known(class)));
         finding
     }
 

@@ -4,7 +4,7 @@ use cordscan_signal::detect::Detector;
 
 use super::analysis::{Analysis, Setup};
 use super::result::Inspection;
-use crate::chain::{Conditioner, Traced};
+use crate::chain::{Conditioner, Take, Traced};
 use crate::{Calibration, Error, Layout, Model, Settings};
 
 /// Inspects a recording block by block. The result doesn't depend on the sizes of the blocks.
@@ -22,15 +22,6 @@ impl<'a> Inspector<'a> {
         let settings = model.map(|model| model.settings_for(&layout)).transpose()?;
         let scale = model.and_then(|model| model.reference.as_ref()).map(|it| it.scale);
         Self::from_setup(Setup { model, ..Setup::new(layout, settings.unwrap_or_default(), scale) })
-    }
-
-    /// With a `scale`, it measures each finding's leakage.
-    pub(crate) fn with_settings(
-        layout: Layout,
-        settings: Settings,
-        scale: Option<u8>,
-    ) -> Result<Self, Error> {
-        Self::from_setup(Setup::new(layout, settings, scale))
     }
 
     pub(super) fn from_setup(setup: Setup<'a>) -> Result<Self, Error> {
@@ -99,4 +90,22 @@ impl<'a> Inspector<'a> {
         conditioner.finish(&mut |tile| analysis.add(tile))?;
         analysis.finish()
     }
+}
+
+/// Inspects conditioned tiles under each of some settings, and measures each finding's leakage at the
+/// scale beside them. `read` gives the tiles to the function that it is passed.
+pub(crate) fn inspect_under_each(
+    layout: Layout,
+    each: &[&(Settings, u8)],
+    read: impl FnOnce(Take) -> Result<(), Error>,
+) -> Result<Vec<Inspection>, Error> {
+    let start = |(settings, scale): &&(Settings, u8)| {
+        Analysis::new(Setup::new(layout, settings.clone(), Some(*scale)))
+    };
+    let mut analyses = Vec::from_iter(each.iter().map(start));
+    read(&mut |tile| {
+        let copies = std::iter::repeat_n(tile, analyses.len());
+        analyses.iter_mut().zip(copies).try_for_each(|(analysis, tile)| analysis.add(tile))
+    })?;
+    analyses.into_iter().map(Analysis::finish).collect()
 }

@@ -5,7 +5,7 @@ mod score;
 mod survey;
 mod tuning;
 
-use cordscan_core::{Dataset, Scaling};
+use cordscan_core::{Dataset, Error as DataError, Scaling};
 use cordscan_elm::{Growth, Size};
 use cordscan_multiclass::{self as multiclass, Order, Search};
 use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median_of};
@@ -13,12 +13,19 @@ use cordscan_signal::{Denoiser, RlsParams, WaveletPacket, median_of};
 use self::reference::{Examples, rough_level, signal, sound_channel, sound_splice, steady_wave};
 pub use self::score::Score;
 use self::survey::Survey;
-use crate::chain::{COARSEST_DEFECT_SCALE, default_detector, default_scale};
+use crate::chain::{COARSEST_DEFECT_SCALE, Take, default_detector, default_scale};
+use crate::inspection::inspect_under_each;
 use crate::model::{check_alike, check_noise};
 use crate::{
-    Error, FeatureSet, Finding, Inspector, Label, Learner, Model, NoveltyBounds, Recording,
-    Reference, Settings,
+    Error, FeatureSet, Finding, Inspection, Label, Layout, Learner, Model, NoveltyBounds,
+    Recording, Reference, Settings,
 };
+
+/// The most conditioned samples that the first pass keeps for the second: 256 MB.
+const KEPT_SAMPLES: usize = 1 << 25;
+
+/// How the first pass sets the chain, and the scale of the labelled defects.
+type Plan = (Settings, u8);
 
 /// What training doesn't learn by itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,11 +82,22 @@ impl Params {
         Self { features: FeatureSet::RopePaper, learner: Learner::Elm(elm), ..Self::default() }
     }
 
-    /// Trains on recordings of one instrument, each with its labels. Each is read twice.
+    /// Trains on recordings of one instrument, each with its labels. Each is read at most twice.
     ///
     /// Label every defect. An event without a label counts against the detector as a false call,
     /// though it is never taught to the classifier as one.
     pub fn fit(&self, recordings: &[(&dyn Recording, &[Label])]) -> Result<Trained, Error> {
+        Ok(self.fit_each(recordings, &[(0..recordings.len()).collect()])?.remove(0))
+    }
+
+    /// Trains a model on each of some `sets` of the recordings, as for cross-validation, without reading
+    /// any more often. The models share one spacing, and nothing else.
+    pub fn fit_each(
+        &self,
+        recordings: &[(&dyn Recording, &[Label])],
+        sets: &[Vec<usize>],
+    ) -> Result<Vec<Trained>, Error> {
+        DataError::check_indices("recording", &sets.concat(), recordings.len())?;
         let layout = recordings.first().ok_or(Error::NothingToLearn)?.0.layout();
         let (channels, unit, needs_rope_setup) =
             (layout.channels, layout.axis.unit(), layout.rope.is_some());
@@ -90,27 +108,61 @@ impl Params {
         let (mut step, mut noise) =
             (steps.and_then(|steps| steps.into_iter().reduce(f64::max)), None);
 
-        let surveys = each(recordings, |recording, labels| {
+        let mut room = KEPT_SAMPLES;
+        let surveys = each(recordings, |_, recording, labels| {
             check_alike(&recording.layout(), channels, unit, needs_rope_setup)?;
             Label::check_all(labels, unit)?;
-            let survey = Survey::of(recording, labels, step)?;
+            let survey = Survey::of(recording, labels, step, &mut room)?;
             step.get_or_insert(survey.step);
             survey.noise.map_or(Ok(()), |own| check_noise(*noise.get_or_insert(own), own))?;
             Ok(survey)
         })?;
-        let detector = tuning::tune(&surveys, default_detector(&layout, surveys[0].step))?;
-        let (denoiser, features) = (self.denoiser, self.features);
-        let settings = Settings { step, detector: Some(detector), noise: None, denoiser, features };
+        let surveys_of = |set: &[usize]| Vec::from_iter(set.iter().map(|&at| &surveys[at]));
+        let plans = sets.iter().map(|set| self.plan(&surveys_of(set), &layout, step));
+        let plans = plans.collect::<Result<Vec<_>, _>>()?;
 
+        // Most sets come to the same plan, and then share a recording's findings.
+        let runs = each(recordings, |at, recording, _| {
+            let mut own = Vec::new();
+            for (_, plan) in sets.iter().zip(&plans).filter(|(set, _)| set.contains(&at)) {
+                own.extend((!own.contains(&plan)).then_some(plan));
+            }
+            let read = |take: Take| surveys[at].again(recording, step, take);
+            Ok(Vec::from_iter(
+                inspect_under_each(recording.layout(), &own, read)?.into_iter().zip(own),
+            ))
+        })?;
+        let learn = |(set, plan): (&Vec<usize>, &Plan)| {
+            let own = set
+                .iter()
+                .flat_map(|&at| runs[at].iter().filter(|run| run.1 == plan).map(|run| &run.0));
+            self.learn(recordings[set[0]].0, &surveys_of(set), &Vec::from_iter(own), plan)
+        };
+        sets.iter().zip(&plans).map(learn).collect()
+    }
+
+    fn plan(&self, surveys: &[&Survey], layout: &Layout, step: Option<f64>) -> Result<Plan, Error> {
+        let first = surveys.first().ok_or(Error::NothingToLearn)?;
+        let detector = tuning::tune(surveys, default_detector(layout, first.step))?;
+        let (denoiser, features) = (self.denoiser, self.features);
         let scales =
             surveys.iter().map(|survey| survey.scales(detector)).collect::<Result<Vec<_>, _>>()?;
-        let scale = (median_of(scales.into_iter().flatten().map(f64::from)) as u8)
-            .min(COARSEST_DEFECT_SCALE);
+        let scale = median_of(scales.into_iter().flatten().map(f64::from)) as u8;
+        let settings = Settings { step, detector: Some(detector), noise: None, denoiser, features };
+        Ok((settings, scale.min(COARSEST_DEFECT_SCALE)))
+    }
 
+    /// From what a plan found in each recording that was surveyed.
+    fn learn(
+        &self,
+        first: &dyn Recording,
+        surveys: &[&Survey],
+        runs: &[&Inspection],
+        (settings, scale): &Plan,
+    ) -> Result<Trained, Error> {
         let (mut examples, mut unseen) = (Vec::<(Finding, String, Option<f64>)>::new(), Vec::new());
-        let scores = each(recordings, |recording, labels| {
-            let run = Inspector::with_settings(recording.layout(), settings.clone(), Some(scale))?
-                .read(recording)?;
+        let mut scores = Vec::new();
+        for (Survey { labels, .. }, run) in surveys.iter().zip(runs) {
             let findings = &run.findings;
             let score = Score::of(findings, labels);
             let is_unseen = |label: &&Label| {
@@ -125,11 +177,11 @@ impl Params {
                 Some((
                     findings[found?].clone(),
                     label.class.clone(),
-                    signal(&findings[found?], &run),
+                    signal(&findings[found?], run),
                 ))
             }));
-            Ok(score)
-        })?;
+            scores.push(score);
+        }
         if examples.iter().all(|(_, class, _)| class == crate::NOT_A_DEFECT) {
             return Err(Error::NothingToLearn);
         }
@@ -154,12 +206,13 @@ impl Params {
             unseen: unseen.iter().filter(|label| label.class == *class).count(),
         };
         let classes = events.classes().iter().zip(rows_by_class).zip(&novelty_bounds).map(of_class);
-        let reference = learn_reference(recordings[0].0, &surveys, scale, &Vec::from_iter(classes));
+        let reference = learn_reference(first, surveys, *scale, &Vec::from_iter(classes));
+        let layout = first.layout();
         let model = Model {
-            channels,
-            unit,
-            needs_rope_setup,
-            settings: Settings { noise, ..settings },
+            channels: layout.channels,
+            unit: layout.axis.unit(),
+            needs_rope_setup: layout.rope.is_some(),
+            settings: Settings { noise, ..settings.clone() },
             classifier: self.learner.fit(&events)?,
             novelty_bounds,
             reference: Some(reference),
@@ -172,16 +225,24 @@ impl Params {
 pub(crate) fn sound_reference(recordings: &[&dyn Recording]) -> Result<(Reference, f64), Error> {
     let (layout, mut step) = (recordings[0].layout(), None);
     let unlabelled = Vec::from_iter(recordings.iter().map(|&recording| (recording, &[][..])));
-    let surveys = each(&unlabelled, |recording, labels| {
-        Survey::of(recording, labels, step).inspect(|survey| step = Some(survey.step))
+    let surveys = each(&unlabelled, |_, recording, labels| {
+        Survey::of(recording, labels, step, &mut 0).inspect(|survey| step = Some(survey.step))
     })?;
     let step = surveys[0].step;
-    Ok((learn_reference(recordings[0], &surveys, default_scale(&layout, step), &[]), step))
+    Ok((
+        learn_reference(
+            recordings[0],
+            &Vec::from_iter(&surveys),
+            default_scale(&layout, step),
+            &[],
+        ),
+        step,
+    ))
 }
 
 fn learn_reference(
     first: &dyn Recording,
-    surveys: &[Survey],
+    surveys: &[&Survey],
     scale: u8,
     classes: &[Examples],
 ) -> Reference {
@@ -208,10 +269,10 @@ fn learn_reference(
 /// Does `work` for each recording, and says which one an error is about.
 fn each<'a, R>(
     recordings: &[(&dyn Recording, &'a [Label])],
-    mut work: impl FnMut(&dyn Recording, &'a [Label]) -> Result<R, Error>,
+    mut work: impl FnMut(usize, &dyn Recording, &'a [Label]) -> Result<R, Error>,
 ) -> Result<Vec<R>, Error> {
     let one = |(index, &(recording, labels))| {
-        work(recording, labels)
+        work(index, recording, labels)
             .map_err(|error| Error::InRecording { index, source: Box::new(error) })
     };
     recordings.iter().enumerate().map(one).collect()

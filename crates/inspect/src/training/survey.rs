@@ -6,7 +6,7 @@ use cordscan_signal::detect::{Detector, Event, Grouper, Peak, Scan};
 
 use super::reference::Reading;
 use super::score::{in_f64, overlaps};
-use crate::chain::{ConditionedTile, Conditioner};
+use crate::chain::{ConditionedTile, Conditioner, Take};
 use crate::coverage::Cell;
 use crate::{Error, Label, Recording, Score, Span};
 
@@ -22,13 +22,17 @@ pub(super) struct Survey<'a> {
     pub noise: Option<f64>,
     /// Every other cell of each tile.
     pub readings: Vec<Reading>,
+    /// Its conditioned tiles, if there was room for all.
+    kept: Option<Vec<ConditionedTile>>,
 }
 
 impl<'a> Survey<'a> {
+    /// It keeps the conditioned samples if they fit in `room`, and takes them from that.
     pub fn of(
         recording: &dyn Recording,
         labels: &'a [Label],
         step: Option<f64>,
+        room: &mut usize,
     ) -> Result<Self, Error> {
         let (channels, spans) = (recording.layout().channels, vec![None; labels.len()]);
         let mut survey = Self {
@@ -39,17 +43,36 @@ impl<'a> Survey<'a> {
             step: 1.0,
             noise: None,
             readings: Vec::new(),
+            kept: Some(Vec::new()),
         };
+        let mut samples = 0;
         Conditioner::read(recording, step, &mut |tile| {
-            survey.add(tile);
+            survey.add(&tile);
+            samples += tile.axis.rows.len() * (channels + 2);
+            survey.kept.take_if(|_| samples > *room);
+            survey.kept.iter_mut().zip([tile]).for_each(|(kept, tile)| kept.push(tile));
             Ok(())
         })?;
+        *room -= survey.kept.as_ref().map_or(0, |_| samples);
         Ok(survey)
     }
 
-    fn add(&mut self, tile: ConditionedTile) {
+    /// Gives `take` the recording's tiles once more.
+    pub fn again(
+        &self,
+        recording: &dyn Recording,
+        step: Option<f64>,
+        take: Take,
+    ) -> Result<(), Error> {
+        match &self.kept {
+            Some(tiles) => tiles.iter().cloned().try_for_each(take),
+            None => Conditioner::read(recording, step, take),
+        }
+    }
+
+    fn add(&mut self, tile: &ConditionedTile) {
         let scan = Scan::of(&tile.conditioned);
-        self.readings.extend(Cell::all(&tile, &scan).step_by(2).map(|cell| Reading::of(&cell)));
+        self.readings.extend(Cell::all(tile, &scan).step_by(2).map(|cell| Reading::of(&cell)));
         let ConditionedTile { start, core, conditioned, axis, .. } = tile;
         self.step = axis.step;
         self.noise = self.noise.or(conditioned.noise());
@@ -66,7 +89,7 @@ impl<'a> Survey<'a> {
                 *span = Some(span.as_ref().map_or(first, |span| span.start)..end);
             }
         }
-        self.tiles.push((scan.into_peaks(), start, core));
+        self.tiles.push((scan.into_peaks(), *start, core.clone()));
     }
 
     /// The samples of its longest label.

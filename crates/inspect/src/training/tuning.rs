@@ -18,9 +18,9 @@ const PREFERRED_THRESHOLD: f64 = 7.5;
 /// Labels that leave out the small defects mustn't make a model deaf to them.
 const HIGHEST_THRESHOLD: f64 = 12.0;
 
-pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Error> {
+pub(super) fn tune(surveys: &[&Survey], default: Detector) -> Result<Detector, Error> {
     let cost_with = |detector: Detector, false_call: usize| -> Result<usize, Error> {
-        let of = |survey: &Survey| {
+        let of = |survey: &&Survey| {
             let score = survey.score(detector)?;
             Ok(MISS * score.missed(survey.labels).count()
                 + false_call * score.false_calls
@@ -41,7 +41,7 @@ pub(super) fn tune(surveys: &[Survey], default: Detector) -> Result<Detector, Er
         .take_while(|&gap| gap <= LONGEST_EVENT / 4)
         .collect();
 
-    let longest = surveys.iter().map(Survey::longest_label).max().unwrap_or(0);
+    let longest = surveys.iter().map(|survey| survey.longest_label()).max().unwrap_or(0);
     // Up to four times the gap that is needed, as far as that keeps clear of joining neighbours. No
     // gap within an event comes near the whole length of the longest.
     let roomy_gap = |needed: usize, most: usize, least: usize| {

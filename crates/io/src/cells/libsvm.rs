@@ -1,10 +1,12 @@
 //! LIBSVM's text: rows of `label index:value …`, whose absent values are 0.
 
+use std::ops::RangeInclusive;
+
 use super::Row;
 use super::number::parse;
 use crate::Error;
 
-const MAX_FEATURES: usize = 1 << 16;
+const MAX_FEATURES: usize = 1 << 21;
 
 /// A row's cells before any comment, without SVMlight's `qid:`.
 fn cells(row: &Row) -> impl Iterator<Item = &[u8]> {
@@ -30,33 +32,40 @@ pub(super) fn is_libsvm(rows: &[Row]) -> bool {
         })
 }
 
-/// Turns its rows into whole ones, of at most so many cells in all, and returns the columns' names.
-pub(crate) fn spread_out(rows: &mut Vec<Row>, max_cells: usize) -> Result<Vec<String>, Error> {
+/// Where the cells of such rows belong.
+pub(crate) struct Indices {
+    /// From 1 or, if the file has such an index, from 0.
+    pub range: RangeInclusive<usize>,
+    /// For each row, the ascending index of each cell after its label.
+    pub rows: Vec<Vec<usize>>,
+}
+
+/// Leaves each row its label and its values, and returns their indices.
+pub(crate) fn take_indices(rows: &mut Vec<Row>) -> Result<Indices, Error> {
     rows.retain(|row| cells(row).next().is_some());
-    let (mut first, mut last) = (1, 0);
-    for row in rows.iter() {
-        for (cell, column) in cells(row).zip(1..).skip(1) {
-            let (index, _) = pair(cell).ok_or_else(|| Error::Cell {
-                line: row.line,
-                column: column.to_string(),
-                cause: format!("{:?} is not index:value", String::from_utf8_lossy(cell)),
-            })?;
-            (first, last) = (index.min(first), index.max(last));
-        }
-    }
-    Error::check_limit("features", last as u64, MAX_FEATURES)?;
-    Error::check_limit("cells", (last * rows.len()) as u64, max_cells)?;
+    let (mut first, mut last, mut all) = (1, 0, Vec::new());
     for row in rows {
-        let mut whole = vec![&b"0"[..]; last + 2 - first];
-        whole[0] = cells(row).next().unwrap_or_default();
-        cells(row)
-            .skip(1)
-            .filter_map(pair)
-            .for_each(|(index, value)| whole[index + 1 - first] = value.as_bytes());
-        row.cells = whole.into();
+        let fault = |column: usize, cause| Error::Cell {
+            line: row.line,
+            column: column.to_string(),
+            cause,
+        };
+        let entry = |(cell, column)| {
+            pair(cell).ok_or_else(|| {
+                fault(column, format!("{:?} is not index:value", String::from_utf8_lossy(cell)))
+            })
+        };
+        let mut entries: Vec<(usize, &str)> =
+            cells(row).zip(1..).skip(1).map(entry).collect::<Result<_, _>>()?;
+        entries.sort_unstable();
+        if let Some(twice) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(fault(twice[0].0, "the line has this index twice".into()));
+        }
+        entries.iter().for_each(|&(index, _)| (first, last) = (index.min(first), index.max(last)));
+        Error::check_limit("features", last as u64, MAX_FEATURES)?;
+        all.push(entries.iter().map(|entry| entry.0).collect());
+        row.cells =
+            cells(row).take(1).chain(entries.iter().map(|entry| entry.1.as_bytes())).collect();
     }
-    Ok(["label".to_owned()]
-        .into_iter()
-        .chain((first..=last).map(|index| index.to_string()))
-        .collect())
+    Ok(Indices { range: first..=last, rows: all })
 }

@@ -1,5 +1,7 @@
 //! Data for the tests.
 
+#![allow(dead_code, reason = "each test file uses its own part")]
+
 use cordscan_multiclass::Dataset;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};

@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use cordscan_svm::{Kernel, Matrix, Member, Params, Problem, Samples, Solution};
+use cordscan_svm::{Kernel, Matrix, Member, Params, Problem, Samples, Solution, Task};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -13,6 +13,10 @@ pub fn kernel_value(kernel: Kernel, a: &[f64], b: &[f64]) -> f64 {
         Kernel::Polynomial { degree, gamma, coef0 } => (gamma * dot + coef0).powi(degree as i32),
         Kernel::Rbf { gamma } => (-gamma * cordscan_core::squared_distance(a, b)).exp(),
         Kernel::Sigmoid { gamma, coef0 } => (gamma * dot + coef0).tanh(),
+        Kernel::Wavelet { gamma } => {
+            let shifts = a.iter().zip(b).map(|(a, b)| (a - b) * (2.0 * gamma).sqrt());
+            shifts.map(|u| (1.75 * u).cos() * (-u * u / 2.0).exp()).product()
+        }
         Kernel::Auto => panic!("a solution's kernel is resolved"),
     }
 }
@@ -36,6 +40,22 @@ impl Case {
         Self { members: rows.iter().enumerate().map(member).collect(), rows }
     }
 
+    /// The same, with about one value in `every` left and the others 0.
+    pub fn thinned(self, every: u32) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(every.into());
+        let values =
+            self.rows.values().iter().map(|&x| if rng.random_ratio(1, every) { x } else { 0.0 });
+        Self { rows: Matrix::new(self.rows.columns(), values.collect()).unwrap(), ..self }
+    }
+
+    /// A quantity for each member, with a step between the classes.
+    pub fn targets(&self) -> Vec<f64> {
+        self.members
+            .iter()
+            .map(|it| self.rows.row(it.row)[0] + 2.0 * f64::from(it.positive) + 5.0)
+            .collect()
+    }
+
     pub fn problem(&self) -> Problem<'_> {
         Problem { samples: Samples::Features(&self.rows), members: &self.members, start: None }
     }
@@ -47,27 +67,62 @@ impl Case {
     }
 
     pub fn objective(&self, solution: &Solution) -> f64 {
-        let term = |(member, beta): (&Member, &f64)| {
+        self.objective_of(Task::Classification, solution)
+    }
+
+    pub fn objective_of(&self, task: Task, solution: &Solution) -> f64 {
+        let term = |(at, (member, beta)): (usize, (&Member, &f64))| {
             let sum = self.decision_value(solution, self.rows.row(member.row)) - solution.bias;
-            beta * sum / 2.0 - beta.abs()
+            beta * sum / 2.0
+                + match task {
+                    Task::Classification => -beta.abs(),
+                    Task::Regression { targets, epsilon } => {
+                        epsilon * beta.abs() - targets[at] * beta
+                    }
+                    Task::OneClass { .. } => 0.0,
+                }
         };
-        self.members.iter().zip(&solution.coefficients).map(term).sum()
+        self.members.iter().zip(&solution.coefficients).enumerate().map(term).sum()
+    }
+
+    #[track_caller]
+    pub fn assert_kkt(&self, params: &Params, solution: &Solution) {
+        self.assert_kkt_of(Task::Classification, params, solution)
     }
 
     /// Checks the constraints exactly, and the margins to twice the tolerance: once for the
     /// stopping rule and once for rounding.
     #[track_caller]
-    pub fn assert_kkt(&self, params: &Params, solution: &Solution) {
+    pub fn assert_kkt_of(&self, task: Task, params: &Params, solution: &Solution) {
         let size: f64 = solution.coefficients.iter().map(|beta| beta.abs()).sum();
-        assert!(solution.coefficients.iter().sum::<f64>().abs() <= 1e-12 * size);
-        for (member, beta) in self.members.iter().zip(&solution.coefficients) {
+        let (c, total) = match task {
+            Task::OneClass { nu } => {
+                (1.0, nu * self.members.iter().map(|it| it.weight).sum::<f64>())
+            }
+            _ => (params.c, 0.0),
+        };
+        assert!((solution.coefficients.iter().sum::<f64>() - total).abs() <= 1e-12 * size);
+        for (at, (member, &beta)) in self.members.iter().zip(&solution.coefficients).enumerate() {
+            let (value, slack) =
+                (self.decision_value(solution, self.rows.row(member.row)), 2.0 * params.tolerance);
+            assert!((solution.values[at] - value).abs() <= slack);
             let y = if member.positive { 1.0 } else { -1.0 };
-            let (alpha, bound) = (y * beta, params.c * member.weight);
-            let margin = y * self.decision_value(solution, self.rows.row(member.row));
-            let slack = 2.0 * params.tolerance;
-            assert!((0.0..=bound).contains(&alpha), "α = {alpha}, bound {bound}");
-            assert!(alpha == bound || margin >= 1.0 - slack, "α = {alpha} at margin {margin}");
-            assert!(alpha == 0.0 || margin <= 1.0 + slack, "α = {alpha} at margin {margin}");
+            // Each α of the textbook's dual, and by how much its constraint is more than met.
+            let constraints = match task {
+                Task::Classification => vec![(y * beta, y * value - 1.0)],
+                Task::OneClass { .. } => vec![(beta, value)],
+                Task::Regression { targets, epsilon } => [1.0, -1.0]
+                    .map(|side: f64| {
+                        ((side * beta).max(0.0), epsilon + side * (value - targets[at]))
+                    })
+                    .into(),
+            };
+            for (alpha, spare) in constraints {
+                let bound = c * member.weight;
+                assert!((0.0..=bound).contains(&alpha), "α = {alpha}, bound {bound}");
+                assert!(alpha == bound || spare >= -slack, "α = {alpha} with {spare} to spare");
+                assert!(alpha == 0.0 || spare <= slack, "α = {alpha} with {spare} to spare");
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Searching for C and γ: the paper's swarm, ours, and a grid; each tuned and nested.
+//! Searching for C and γ: the paper's swarm, ours, a genetic search and a grid; each tuned and nested.
 
 use anyhow::Result;
 use cordscan_core::{Dataset, Folds, Metric, cross_validate};
@@ -119,17 +119,28 @@ pub fn nested(inputs: &Inputs) -> Result<Section> {
 
 pub fn against_grid(inputs: &Inputs) -> Result<Section> {
     let mut section = Section::new(
-        "ISDTSVM with the RBF kernel. A swarm of 8 for 8 iterations and an 8 × 8 grid each try 64 \
-         candidates in the default logarithmic box, on the same folds, under three seeds.",
+        "ISDTSVM with the RBF kernel. A swarm of 8 for 8 iterations, a genetic search of 8 for 8 generations \
+         and an 8 × 8 grid each try 64 candidates in the default logarithmic box, on the same folds, under \
+         three seeds.",
     );
     let swarm = pso::Params { particles: 8, iterations: 8, stall: None, ..pso::Params::default() };
+    let genetic = pso::Genetic { population: 8, generations: 8, stall: None, ..Default::default() };
     let mut table = Table::new(
         "Accuracy",
-        ["set", "swarm, tuned", "swarm, nested", "grid, tuned", "grid, nested"],
+        [
+            "set",
+            "swarm, tuned",
+            "swarm, nested",
+            "genetic, tuned",
+            "genetic, nested",
+            "grid, tuned",
+            "grid, nested",
+        ],
     );
     for set in &SETS {
         let (data, mut cells) = (set.data()?, Vec::new());
-        for optimizer in [Optimizer::Swarm(swarm), Optimizer::Grid(8)] {
+        for optimizer in [Optimizer::Swarm(swarm), Optimizer::Genetic(genetic), Optimizer::Grid(8)]
+        {
             let search = Search { optimizer, ..Search::default() };
             let runs = each(&[0, 1, 2], |&run| {
                 Assessed::new(search.clone(), &set.isdtsvm(), &data, inputs.seed_for(run))

@@ -3,6 +3,7 @@
 pub mod accuracy;
 pub mod growth;
 pub mod regression;
+pub mod rivals;
 
 use anyhow::Result;
 use cordscan_core::{Classifier, Confusion, Dataset};

@@ -1,6 +1,6 @@
 //! The stored classifiers.
 
-use cordscan_core::{self as data, Classifier as _, Error, Scaler};
+use cordscan_core::{self as data, Classifier as _, Error, FeatureMatrix, Scaler};
 use cordscan_elm as elm;
 use cordscan_inspect::{Discriminants, EventClassifier};
 use cordscan_multiclass::{self as multiclass, svm};
@@ -60,14 +60,25 @@ pub(in crate::model) struct Elm {
     trials: Vec<Trial>,
 }
 
-mirror!(enum Scheme = multiclass::Scheme { OneVsOne, OneVsRest, Skewed, BalancedTree });
-mirror!(enum Kernel = svm::Kernel {
+#[derive(Serialize, Deserialize)]
+enum Scheme {
+    OneVsOne,
+    OneVsRest,
+    Skewed,
+    BalancedTree,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kernel {
     Auto,
     Linear,
     Polynomial { degree: u32, gamma: f64, coef0: f64 },
     Rbf { gamma: f64 },
     Sigmoid { gamma: f64, coef0: f64 },
-});
+}
+
+mirror!(part Scheme = multiclass::Scheme { OneVsOne, OneVsRest, Skewed, BalancedTree });
+mirror!(part Kernel = svm::Kernel { Auto, Linear, Polynomial { degree, gamma, coef0 }, Rbf { gamma }, Sigmoid { gamma, coef0 } });
 mirror!(struct SvmOutcome = svm::Outcome { stop: SvmStop, iterations: u64, objective: f64, violation: f64 });
 mirror!(enum SvmStop = svm::Stop { Converged, IterationCap, Rounding });
 
@@ -78,19 +89,26 @@ mirror!(enum Wavelet = elm::Wavelet { Morlet, MexicanHat });
 mirror!(enum ElmStop = elm::Stop { Solved, TargetError, NodeCap });
 mirror!(struct Trial = elm::Trial { nodes: usize, error: f64 });
 
-impl Classifier {
-    pub fn of(classifier: &EventClassifier) -> Self {
-        match classifier {
+/// A classifier as some format version has it.
+pub(in crate::model) trait StoredClassifier: Sized {
+    /// `None` if that version can't hold all of it.
+    fn of(classifier: &EventClassifier) -> Option<Self>;
+    fn restore(self) -> Result<EventClassifier, Error>;
+}
+
+impl StoredClassifier for Classifier {
+    fn of(classifier: &EventClassifier) -> Option<Self> {
+        Some(match classifier {
             EventClassifier::OneClass(class) => Self::OneClass(class.clone()),
             EventClassifier::Discriminant(Discriminants { directions }, model) => {
-                Self::Discriminant(Matrix::of(directions), Svm::of(model))
+                Self::Discriminant(Matrix::of(directions), Svm::of(model)?)
             }
-            EventClassifier::Svm(model) => Self::Svm(Svm::of(model)),
+            EventClassifier::Svm(model) => Self::Svm(Svm::of(model)?),
             EventClassifier::Elm(model) => Self::Elm(Elm::of(model)),
-        }
+        })
     }
 
-    pub fn restore(self) -> Result<EventClassifier, Error> {
+    fn restore(self) -> Result<EventClassifier, Error> {
         Ok(match self {
             Self::OneClass(class) => EventClassifier::OneClass(class),
             Self::Discriminant(directions, model) => EventClassifier::Discriminant(
@@ -104,32 +122,36 @@ impl Classifier {
 }
 
 impl Matrix {
-    fn of(matrix: &data::Matrix) -> Self {
+    pub fn of(matrix: &data::Matrix) -> Self {
         Self { columns: matrix.columns(), values: matrix.values().to_vec() }
     }
 
-    fn restore(self) -> Result<data::Matrix, Error> {
+    pub fn restore(self) -> Result<data::Matrix, Error> {
         data::Matrix::new(self.columns, self.values)
     }
 }
 
 impl Svm {
-    fn of(model: &multiclass::Model) -> Self {
+    fn of(model: &multiclass::Model) -> Option<Self> {
         let functions = model.functions();
-        Self {
+        let (FeatureMatrix::Dense(vectors), []) = (functions.support_vectors(), model.sigmoids())
+        else {
+            return None;
+        };
+        Some(Self {
             classes: model.classes().to_vec(),
             scaling: model.scaler().iter().collect(),
-            scheme: model.scheme().into(),
+            scheme: Scheme::of(model.scheme())?,
             order: model.class_order().to_vec(),
-            kernel: functions.kernel().into(),
+            kernel: Kernel::of(functions.kernel())?,
             tolerance: functions.tolerance(),
-            support_vectors: Matrix::of(functions.support_vectors()),
+            support_vectors: Matrix::of(vectors),
             machines: functions
                 .iter()
                 .map(|(bias, terms)| Machine { terms: terms.to_vec(), bias })
                 .collect(),
             outcomes: each(model.outcomes().iter().copied()),
-        }
+        })
     }
 
     fn restore(self) -> Result<multiclass::Model, Error> {
@@ -152,7 +174,7 @@ impl Svm {
 }
 
 impl Elm {
-    fn of(model: &elm::Model) -> Self {
+    pub fn of(model: &elm::Model) -> Self {
         let (network, outcome) = (model.network(), model.network().outcome());
         let values = network.node_parameters().flat_map(|(a, _)| a).copied().collect();
         Self {
@@ -169,7 +191,7 @@ impl Elm {
         }
     }
 
-    fn restore(self) -> Result<elm::Model, Error> {
+    pub fn restore(self) -> Result<elm::Model, Error> {
         let vectors = self.vectors.restore()?;
         Error::check_stored(vectors.rows() == self.scalars.len(), "a node is incomplete")?;
         let network = elm::Network::from_parts(

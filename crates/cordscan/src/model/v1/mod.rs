@@ -1,7 +1,8 @@
 //! Format version 1 of a model's body. **These types are the format**: bincode stores their fields and
 //! variants by position, so none may be added, removed or moved. A change needs a new version.
+//! Later versions put another classifier in the place of `C`.
 
-mod learners;
+pub(super) mod learners;
 
 use cordscan_core::Error;
 use cordscan_inspect as chain;
@@ -9,26 +10,26 @@ use cordscan_io::Schema;
 use cordscan_signal as signal;
 use serde::{Deserialize, Serialize};
 
-use self::learners::Classifier;
+pub(super) use self::learners::{Classifier, StoredClassifier};
 use super::kind::{Model, ModelKind};
 use crate::mirror::{each, mirror};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct File {
+pub(super) struct File<C> {
     made_by: String,
     sources: Vec<String>,
     examples: Vec<(String, usize)>,
-    kind: Kind,
+    kind: Kind<C>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Kind {
-    Recordings { channels: Vec<String>, chain: Box<Chain> },
-    Table { target: String, features: Vec<Feature>, classifier: Box<Classifier> },
+enum Kind<C> {
+    Recordings { channels: Vec<String>, chain: Box<Chain<C>> },
+    Table { target: String, features: Vec<Feature>, classifier: Box<C> },
 }
 
 #[derive(Serialize, Deserialize)]
-struct Chain {
+struct Chain<C> {
     channels: usize,
     unit: Unit,
     needs_rope_setup: bool,
@@ -37,7 +38,7 @@ struct Chain {
     noise: Option<f64>,
     denoiser: Option<Denoiser>,
     features: FeatureSet,
-    classifier: Classifier,
+    classifier: C,
     novelty_bounds: Vec<NoveltyBounds>,
 }
 
@@ -65,32 +66,39 @@ mirror!(enum Boundary = signal::Boundary { Symmetric, Periodic, Periodization })
 mirror!(enum Shrinkage = signal::Shrinkage { Hard, Soft });
 mirror!(struct Rls = signal::RlsParams { taps: usize, forgetting_factor: f64, regularization: f64 });
 
-impl From<&Model> for File {
-    fn from(model: &Model) -> Self {
+impl<C: StoredClassifier> File<C> {
+    /// `None` if it can't hold all of the model.
+    pub fn of(model: &Model) -> Option<Self> {
+        Self::without_reference(model)
+            .filter(|_| !model.for_recordings().is_ok_and(|it| it.1.reference.is_some()))
+    }
+
+    pub fn without_reference(model: &Model) -> Option<Self> {
         let kind = match &model.kind {
             ModelKind::Recordings { channels, model } => {
-                Kind::Recordings { channels: channels.clone(), chain: Box::new(Chain::of(model)) }
+                Kind::Recordings { channels: channels.clone(), chain: Box::new(Chain::of(model)?) }
             }
             ModelKind::Table { target, schema, classifier } => Kind::Table {
                 target: target.clone(),
                 features: each(schema.features.clone()),
-                classifier: Box::new(Classifier::of(classifier)),
+                classifier: Box::new(C::of(classifier)?),
             },
+            ModelKind::Regression { .. } | ModelKind::Libsvm(_) => return None,
         };
         let Model { made_by, sources, examples, .. } = model;
-        Self {
+        Some(Self {
             made_by: made_by.clone(),
             sources: sources.clone(),
             examples: examples.clone(),
             kind,
-        }
+        })
     }
 }
 
-impl TryFrom<File> for Model {
+impl<C: StoredClassifier> TryFrom<File<C>> for Model {
     type Error = Error;
 
-    fn try_from(File { made_by, sources, examples, kind }: File) -> Result<Self, Error> {
+    fn try_from(File { made_by, sources, examples, kind }: File<C>) -> Result<Self, Error> {
         let kind = match kind {
             Kind::Recordings { channels, chain } => {
                 ModelKind::Recordings { channels, model: Box::new(chain.restore()?) }
@@ -105,10 +113,10 @@ impl TryFrom<File> for Model {
     }
 }
 
-impl Chain {
-    fn of(model: &chain::Model) -> Self {
+impl<C: StoredClassifier> Chain<C> {
+    fn of(model: &chain::Model) -> Option<Self> {
         let chain::Settings { step, detector, noise, denoiser, features } = model.settings;
-        Self {
+        Some(Self {
             channels: model.channels,
             unit: model.unit.into(),
             needs_rope_setup: model.needs_rope_setup,
@@ -117,9 +125,9 @@ impl Chain {
             noise,
             denoiser: denoiser.map(Into::into),
             features: features.into(),
-            classifier: Classifier::of(&model.classifier),
+            classifier: C::of(&model.classifier)?,
             novelty_bounds: each(model.novelty_bounds.clone()),
-        }
+        })
     }
 
     fn restore(self) -> Result<chain::Model, Error> {
