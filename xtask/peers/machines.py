@@ -1,6 +1,7 @@
 """The SVM's peers, LIBSVM (in scikit-learn) and oneDAL, and random data of any shape for them."""
 
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ Array = NDArray[Any]
 Timed = tuple[float, Array]
 
 fitted: dict[str, Any] = {}
+warnings.filterwarnings("ignore", "The least populated class")
 
 
 def repeated(work: Callable[[], Any], least: float) -> tuple[float, Any]:

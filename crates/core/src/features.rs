@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
+
+use crate::matrix::VALUES_PER_TASK;
 use crate::{Error, Matrix, Row, SparseMatrix};
 
 /// Rows of finite features: a [`Matrix`] or a [`SparseMatrix`].
@@ -40,7 +43,10 @@ pub trait Features: Sync {
             }
             dense => dense.squared_distance(Row::Dense(point)),
         };
-        rows.iter().map(distance).collect()
+        rows.par_iter()
+            .with_min_len(VALUES_PER_TASK.div_ceil(self.columns()).max(32))
+            .map(distance)
+            .collect()
     }
 
     /// The sum of the columns' variances: the mean squared distance of a row from the centre.

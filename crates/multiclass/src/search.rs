@@ -51,6 +51,25 @@ pub enum Space {
     Linear,
 }
 
+impl Space {
+    /// Passes if it can be laid over the range of C, and of γ if there is one.
+    pub(crate) fn check(self, axes: &[RangeInclusive<f64>]) -> Result<(), OutOfRange> {
+        for (name, range) in ["c range", "gamma range"].into_iter().zip(axes) {
+            match self {
+                Self::Logarithmic => OutOfRange::check_positive(name, *range.start())?,
+                Self::Linear => OutOfRange::check_not_negative(name, *range.start())?,
+            }
+            OutOfRange::check(
+                name,
+                *range.end(),
+                !range.is_empty(),
+                "finite and not below its start",
+            )?;
+        }
+        Ok(())
+    }
+}
+
 /// The model with the best C and γ, trained on all rows.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -199,18 +218,7 @@ impl Search {
         if kernel != Kernel::Linear {
             axes.push(self.gamma.clone().unwrap_or(1e-3 * natural_gamma..=1e2 * natural_gamma));
         }
-        for (name, range) in ["c range", "gamma range"].into_iter().zip(&axes) {
-            match self.space {
-                Space::Logarithmic => OutOfRange::check_positive(name, *range.start())?,
-                Space::Linear => OutOfRange::check_not_negative(name, *range.start())?,
-            }
-            OutOfRange::check(
-                name,
-                *range.end(),
-                !range.is_empty(),
-                "finite and not below its start",
-            )?;
-        }
+        self.space.check(&axes)?;
         Ok(axes)
     }
 

@@ -88,8 +88,10 @@ impl<'r, 'a, T: Real> Descent<'r, 'a, T> {
         let limits = Limits { iterations: limits.iterations - guessed.iterations, ..limits };
         let all = variables.len();
         let involved = those(variables, |v| gap.involves(v));
-        // Shorter rows start with an empty cache, so a small saving isn't worth it.
-        let progress = if self.shrinking && involved.len() <= all / 3 {
+        // Shorter rows start with an empty cache, so a small saving isn't worth it. In a large problem, a part
+        // that turns out wrong costs more too.
+        let few = if all <= 2 * SMALL { all / 2 } else { all / 3 };
+        let progress = if self.shrinking && involved.len() <= few {
             self.by_part(variables, &involved, limits)
         } else if all <= SMALL
             && (!self.rows.is_wide() || MANY_VECTORS * support_vectors(variables) >= all)

@@ -53,23 +53,24 @@ pub(crate) fn fetch<T: Real>(
                     points.kernels(engine, form, &others[first..][..values.len()], 0, values);
                 });
             }
-            for (values, columns) in values.chunks(LANES).zip(computed.chunks(LANES)) {
-                for (own, row) in rows.iter_mut().enumerate() {
-                    values
-                        .iter()
-                        .zip(columns)
-                        .for_each(|(values, &j)| *lane_mut(row, j) = values.0[own]);
-                }
-            }
+            write_columns(rows, &values, &computed);
             for (sources, columns) in sources.chunks(LANES).zip(copied.chunks(LANES)) {
-                for (&i, row) in own.iter().zip(rows.iter_mut()) {
-                    sources
-                        .iter()
-                        .zip(columns)
-                        .for_each(|(source, &j)| *lane_mut(row, j) = lane(source, i));
+                let mut values = [Block::splat(0.0); LANES];
+                for (values, source) in values.iter_mut().zip(sources) {
+                    values.0.iter_mut().zip(own).for_each(|(value, &i)| *value = lane(source, i));
                 }
+                write_columns(rows, &values, columns);
             }
         });
         batch.iter().for_each(|&sample| known[sample] = true);
+    }
+}
+
+/// Each block holds one of `columns` for all `rows`.
+fn write_columns<T: Real>(rows: &mut [&mut [Block<T>]], values: &[Block<T>], columns: &[usize]) {
+    for (values, columns) in values.chunks(2 * LANES).zip(columns.chunks(2 * LANES)) {
+        for (own, row) in (0..LANES).zip(rows.iter_mut()) {
+            values.iter().zip(columns).for_each(|(values, &j)| *lane_mut(row, j) = values.0[own]);
+        }
     }
 }

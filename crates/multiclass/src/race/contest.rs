@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 /// The factor between neighbouring values of C, and of γ. A fit changes more with γ.
 const STEPS: [f64; 2] = [4.0, 2.0];
-/// The first stage's grid takes one in so many values of each.
+/// The grid takes one in so many values of each.
 const GRID: [usize; 2] = [2, 3];
 /// A leader's neighbours. Along the diagonal, a larger C makes up for a smaller γ.
 const MOVES: [[isize; 2]; 6] = [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, 1], [1, -1]];
@@ -56,10 +56,10 @@ impl Lattice {
         MOVES.into_iter().filter_map(move |[c, gamma]| Some([step(0, c)?, step(1, gamma)?]))
     }
 
-    /// Climbs from the `leader` of the stage before, or from the best of the grid, while a neighbour is better.
-    pub fn winner(&self, leader: Option<Place>, heats: usize, run: &Run) -> Option<Place> {
+    /// Climbs from the best of a `field` while a neighbour is better.
+    pub fn winner(&self, field: Vec<Place>, heats: usize, run: &Run) -> Option<Place> {
         let mut contest = Contest { heats, run, losses: BTreeMap::new() };
-        let mut leader = leader.or_else(|| contest.best_of(self.grid()))?;
+        let mut leader = if let [only] = field[..] { only } else { contest.best_of(field)? };
         loop {
             let untried = self.around(leader).filter(|place| !contest.losses.contains_key(place));
             let best = contest.best_of([leader].into_iter().chain(untried).collect())?;

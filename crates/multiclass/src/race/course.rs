@@ -11,7 +11,6 @@ const GROWTH: usize = 3;
 const LEAST_ROWS: [usize; 2] = [200, 12];
 /// The test rows that tell candidates apart to about half a percent.
 const ENOUGH_TESTS: usize = 4000;
-
 /// After a stage of this many rows, one on all rows would take most of the time and seldom change the winner.
 const MANY_ROWS: usize = 4000;
 

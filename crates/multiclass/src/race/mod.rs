@@ -9,16 +9,14 @@ mod course;
 
 use std::ops::RangeInclusive;
 
-use cordscan_core::{
-    Dataset, Error as DataError, Features, Folds, OutOfRange, OwnedFeatures, Scaling, Split,
-};
+use cordscan_core::{Dataset, Error as DataError, Features, Folds, OwnedFeatures, Scaling, Split};
 
 use self::contest::{Lattice, Place};
 use self::course::Course;
 use crate::scaled::Scaled;
 use crate::search::limited;
 use crate::trials::Fold;
-use crate::{ClassWeights, Error, Kernel, Params, Regression, svm};
+use crate::{ClassWeights, Error, Kernel, Params, Regression, Search, Space, svm};
 
 /// A candidate's machines get this many iterations for each row, and at least `FEW_ROWS` rows' worth. One
 /// that needs more has a C that its rows' noise fights against, and rarely wins by much.
@@ -27,6 +25,8 @@ const FEW_ROWS: usize = 1000;
 /// A row this near a boundary, where the margins are 1, counts as partly wrong. That tells candidates
 /// apart on far fewer rows than a count of errors does.
 const SOFTNESS: f64 = 0.1;
+/// Up to this many rows, the whole grid runs again: a fine pattern may not have shown on fewer.
+const GRID_ROWS: usize = 2000;
 /// Up to this many rows, candidates read their distances from a shared matrix.
 const SHARED_ROWS: usize = 1000;
 
@@ -139,27 +139,25 @@ impl Race {
             _ => (1.0, self.gamma.clone().unwrap_or(natural / 256.0..=natural * 16.0)),
         };
         let c = self.c.clone().unwrap_or(unit / 4.0..=unit * 1024.0);
-        for (name, range) in [("c range", &c), ("gamma range", &gamma)] {
-            OutOfRange::check_positive(name, *range.start())?;
-            OutOfRange::check(
-                name,
-                *range.end(),
-                !range.is_empty(),
-                "finite and not below its start",
-            )?;
-        }
+        Space::Logarithmic.check(&[c.clone(), gamma.clone()])?;
         let lattice = Lattice::new([c, gamma]);
         let at = |params: &svm::Params, place: Place| {
             let [c, gamma] = lattice.values(place);
             svm::Params { c, kernel: params.kernel.with_gamma(gamma), ..*params }
         };
+        // A C that was asked for must get its chance.
+        let patience =
+            self.c.as_ref().map_or(ITERATIONS_PER_ROW, |_| Search::default().iterations_per_row);
         let mut leader = None;
-        for heats in &course.stages {
-            let limited = limited(base, ITERATIONS_PER_ROW, heats[0].train.len().max(FEW_ROWS));
+        for (stage, heats) in course.stages.iter().enumerate() {
+            let limited = limited(base, patience, heats[0].train.len().max(FEW_ROWS));
             let prepared = heats.iter().map(&prepare).collect::<Result<Vec<_>, _>>()?;
             let run =
                 |heat: usize, place| losses(&prepared[heat], &heats[heat], &at(&limited, place));
-            leader = lattice.winner(leader, heats.len(), &run).or(leader);
+            let is_cheap = stage + 1 < course.stages.len() && heats[0].train.len() <= GRID_ROWS;
+            let mut field = if is_cheap || leader.is_none() { lattice.grid() } else { Vec::new() };
+            field.extend(leader.filter(|leader| !field.contains(leader)));
+            leader = lattice.winner(field, heats.len(), &run).or(leader);
         }
         Ok(at(base, leader.ok_or(Error::NoCandidate { tried: lattice.grid().len() })?))
     }
