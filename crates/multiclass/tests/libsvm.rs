@@ -151,7 +151,8 @@ fn libsvm_gives_our_predictions_from_our_files() {
 #[test]
 fn a_file_comes_back_as_it_was_with_any_line_ends() {
     let model = unscaled(Kernel::Auto, true);
-    for saved in [text(), text().replace('\n', "\r\n"), text() + "\n\n"] {
+    for saved in [text(), text().replace('\n', "\r\n"), text().replace('\n', "\r"), text() + "\n\n"]
+    {
         let file: Libsvm = saved.parse().unwrap();
         assert_eq!(file.to_string(), text());
         assert_alike(ours(&file.classifier(1..=2).unwrap()), ours(&model), 1e-3);

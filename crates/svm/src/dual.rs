@@ -126,7 +126,7 @@ fn fill(variables: &mut [Variable], nu: f64) {
 
 /// Restores Σ β = `total` by taking the excess from the heavier side, from free variables first, so that
 /// as many as possible stay at their bounds.
-pub(crate) fn balance(variables: &mut [Variable], total: f64) {
+fn balance(variables: &mut [Variable], total: f64) {
     let mut excess = variables.iter().map(|v| v.beta).sum::<f64>() - total;
     for free in [true, false] {
         for v in variables.iter_mut().filter(|v| v.is_free() == free) {
@@ -196,6 +196,17 @@ impl Gap {
     /// Whether a variable is part of any violating pair. Shrinking sets the others aside.
     pub fn involves(self, v: &Variable) -> bool {
         (v.rising() >= self.bottom) | (v.falling() <= self.top)
+    }
+}
+
+/// Takes what rounding has left in Σ β out of the free variables. After a start far larger than the
+/// solution, that is more than the solution's own rounding.
+pub(crate) fn clear_sum(variables: &mut [Variable]) {
+    let mut excess: f64 = variables.iter().map(|v| v.beta).sum();
+    for v in variables.iter_mut().filter(|v| v.is_free()) {
+        let cleared = (v.beta - excess).clamp(v.floor(), v.ceiling());
+        excess -= v.beta - cleared;
+        v.beta = cleared;
     }
 }
 

@@ -64,9 +64,8 @@ impl Params {
         }
 
         let Solver { mut variables, iterations, .. } = solver;
-        // A start leaves its rounding in Σ β, even where the solution is all zeros.
-        if let Task::Regression { .. } = task {
-            dual::balance(&mut variables, 0.0);
+        if !matches!(task, Task::OneClass { .. }) {
+            dual::clear_sum(&mut variables);
         }
         dual::settle(&mut variables);
         let constant = match task {

@@ -78,10 +78,10 @@ proptest! {
         for (&value, x) in values.iter().zip(case.rows.iter()) {
             prop_assert!((value - case.decision_value(&solution, x)).abs() < tolerance);
         }
-        let alone = function.map(&case.rows.select_rows(&[1]).unwrap(), |values| values[0]).unwrap();
-        // A product with a dense row is summed in another order.
-        let allowed = if kernel == Kernel::Linear { 1e-9 } else { 0.0 };
-        prop_assert!((alone[0] - values[1]).abs() <= allowed);
+        let alone = |rows: &dyn Features| function.map(&rows.pick(&[1]).unwrap(), |values| values[0]).unwrap()[0];
+        prop_assert_eq!(alone(&sparse), values[1]);
+        // A dense row is summed in another order.
+        prop_assert!((alone(&case.rows) - values[1]).abs() < 1e-9);
     }
 }
 

@@ -94,6 +94,7 @@ impl FromStr for Libsvm {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
         let mut header = Header(HashMap::new());
         for (at, line) in lines.by_ref().take_while(|(_, line)| line.trim() != "SV") {
@@ -112,7 +113,12 @@ impl FromStr for Libsvm {
         let vectors = lines.map(|(at, line)| vector(at, line, classes - 1));
         let (coefficients, mut rows): (Vec<_>, Vec<_>) = vectors.collect::<Result<_, _>>()?;
         let total: usize = header.one("total_sv")?;
-        if rows.len() != total || !text.trim_end_matches(' ').ends_with('\n') {
+        if !text.trim_end_matches(' ').ends_with('\n') {
+            return Err(Error::Libsvm(
+                "its last line has no line end, so it may be cut off; if it is whole, add one"
+                    .into(),
+            ));
+        } else if rows.len() != total {
             return Err(Error::Libsvm(format!(
                 "it is cut off or damaged: it should end after {total} whole support vectors"
             )));
