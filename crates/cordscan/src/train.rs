@@ -248,9 +248,7 @@ impl Train {
         progress: &(impl Fn() + Sync),
     ) -> Result<EventClassifier> {
         let scaling = self.scaling_of(data.features());
-        if let [class] = data.classes() {
-            return Ok(EventClassifier::OneClass([class.clone()]));
-        } else if let Some(elm) = self.elm(scaling)? {
+        if let Some(elm) = self.elm(scaling)? {
             return Ok(EventClassifier::Elm(
                 elm.fit(&data.with_features(data.features().to_dense()?)?)?,
             ));

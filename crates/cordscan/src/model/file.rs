@@ -7,6 +7,7 @@ use bincode::serde::{decode_from_slice, encode_to_vec};
 use serde::de::DeserializeOwned;
 
 use super::kind::Model;
+use super::libsvm::starts_as_libsvm;
 use super::v1::{self, Classifier};
 use super::{v2, v3};
 use crate::error::{Result, about, ensure, invalid};
@@ -32,7 +33,7 @@ impl Model {
         about(path, || {
             let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
             file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-            let is_libsvm = header(&bytes).is_err() && Self::is_libsvm_at(path);
+            let is_libsvm = starts_as_libsvm(&bytes);
             if !is_libsvm {
                 header(&bytes)?;
             }

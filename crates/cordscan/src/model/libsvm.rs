@@ -12,6 +12,8 @@ use crate::output::{FileKind, Output, first_bytes};
 
 /// How each of LIBSVM's model files starts.
 const FIRST_KEY: &[u8] = b"svm_type";
+/// They have room for a mark of the encoding, which an editor may have added.
+const FIRST_BYTES: usize = 3 + FIRST_KEY.len();
 
 /// A model as LIBSVM takes it.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,12 +38,14 @@ impl LibsvmFiles {
     }
 }
 
+/// Whether a file's first bytes are those of LIBSVM's model.
+pub(super) fn starts_as_libsvm(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(FIRST_BYTES)].windows(FIRST_KEY.len()).any(|start| start == FIRST_KEY)
+}
+
 impl Model {
-    /// It has room for a mark of the encoding, which an editor may have added.
     pub(crate) fn is_libsvm_at(path: &Path) -> bool {
-        first_bytes(path, 3 + FIRST_KEY.len())
-            .windows(FIRST_KEY.len())
-            .any(|start| start == FIRST_KEY)
+        starts_as_libsvm(&first_bytes(path, FIRST_BYTES))
     }
 
     pub(super) fn from_libsvm(text: &str) -> Result<Self> {
