@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import cordscan.svm
 import numpy as np
 import scipy.sparse
 import sklearn.datasets
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Timed = tuple[float, Array]
 
+MODULES = {"LIBSVM": sklearn.svm, "oneDAL": sklearnex.svm, "cordscan": cordscan.svm}
 fitted: dict[str, Any] = {}
 warnings.filterwarnings("ignore", "The least populated class")
 
@@ -81,7 +83,7 @@ def svm_fit(
     peer: str, columns: int, sparse: bool, least: float, every: int, settings: dict[str, Any]
 ) -> Timed:
     rows, labels = load(peer, columns, sparse), np.fromfile("labels")
-    machine = getattr(sklearnex.svm if peer == "oneDAL" else sklearn.svm, settings.pop("machine"))
+    machine = getattr(MODULES[peer], settings.pop("machine"))
     model = machine(**settings)
     seconds, fitted[peer] = repeated(lambda: model.fit(rows, labels), least)
     if peer == "oneDAL" and not hasattr(model, "_onedal_estimator"):

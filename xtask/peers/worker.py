@@ -18,6 +18,7 @@ import hpelm
 import joblib
 import machines
 import numpy as np
+import package
 import padasip
 import pandas
 import pywt
@@ -142,6 +143,10 @@ JOBS: list[Callable[..., Timed]] = [
     machines.svm_predict,
     machines.svm_predict_each,
     machines.grid_search,
+    package.search_small,
+    package.fit_precomputed,
+    package.packets_of_arrays,
+    package.inspect_array,
     search,
     elm,
     packets,

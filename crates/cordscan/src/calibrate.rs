@@ -1,14 +1,15 @@
 //! Calibrates a profile on recordings of a test rope or belt.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cordscan_inspect::{self as chain, Known, Truth, names_a_splice};
 use cordscan_io::{self as io, Options, SizedLabel, folded};
 
 use crate::error::{Error, Result, about, ensure, invalid};
-use crate::labelled::{span, without_labels_files};
+use crate::labelled::span;
 use crate::{
-    AssetData, Calibration, FileKind, Output, Profile, Reading, Recording, labels_path, toml_file,
+    AssetData, Calibration, FileKind, Input, Output, Profile, Reading, Recording, toml_file,
+    with_labels_beside,
 };
 
 /// How a calibrated profile's first line starts. A checksum of the rest follows.
@@ -41,10 +42,15 @@ impl<'a> Calibrate<'a> {
         Self { profile, reading: Reading::default(), date: None }
     }
 
-    /// Each recording has its [labels file](labels_path) beside it, whose columns `broken` and `area_loss`
+    /// Each recording has its [labels file](crate::labels_path) beside it, whose columns `broken` and `area_loss`
     /// give the known defects. Of several ropes, those that the column `asset` names are calibrated.
     pub fn run(&self, recordings: &[impl AsRef<Path>]) -> Result<Calibrated> {
-        let (paths, name) = (without_labels_files(recordings), Path::new(&self.profile.file.name));
+        self.run_on(&with_labels_beside(recordings))
+    }
+
+    /// The same, with a labels file named for each.
+    pub fn run_on(&self, inputs: &[(Input, PathBuf)]) -> Result<Calibrated> {
+        let name = Path::new(&self.profile.file.name);
         about(name, || {
             ensure!(!self.profile.assets.is_empty(), "a calibration needs an [[asset]]");
             self.profile.assets.iter().try_for_each(|asset| asset.geometry().map(drop))
@@ -54,7 +60,7 @@ impl<'a> Calibrate<'a> {
             None => jiff::Zoned::now().date(),
         };
         let labels: Vec<Vec<SizedLabel>> =
-            paths.iter().map(|path| self.labels(path)).collect::<Result<_>>()?;
+            inputs.iter().map(|(input, path)| self.labels(input, path)).collect::<Result<_>>()?;
         let (mut calibrations, mut summary) = (Vec::new(), Vec::new());
         for asset in &self.profile.assets {
             let is_own = |label: &SizedLabel| {
@@ -74,7 +80,7 @@ impl<'a> Calibrate<'a> {
                 summary.push(format!("{title}: no label names it, so it is left as it was."));
                 continue;
             }
-            let calibration = self.calibrate(asset, &paths, &known, date.to_string())?;
+            let calibration = self.calibrate(asset, inputs, &known, date.to_string())?;
             summary.push(format!("{title}: {} known defects; {calibration}.", known.len()));
             calibrations.push((asset, calibration));
         }
@@ -84,13 +90,15 @@ impl<'a> Calibrate<'a> {
         Ok(Calibrated { profile: Profile::from_bytes(name, text.as_bytes())?, summary, text })
     }
 
-    fn labels(&self, recording: &Path) -> Result<Vec<SizedLabel>> {
-        let (path, assets) = (labels_path(recording), &self.profile.assets);
-        about(recording, || Ok(std::fs::metadata(recording)?))?;
+    fn labels(&self, recording: &Input, path: &Path) -> Result<Vec<SizedLabel>> {
+        let assets = &self.profile.assets;
+        if recording.array.is_none() {
+            about(&recording.path, || Ok(std::fs::metadata(&recording.path)?))?;
+        }
         ensure!(path.exists(), "there is no {}; list the known defects in it", path.display());
         let encoding = self.reading.clone().or(&self.profile.reading).format.encoding;
-        about(&path, || {
-            let labels = io::read_sized_labels(&path, &Options { encoding, ..Options::default() })?;
+        about(path, || {
+            let labels = io::read_sized_labels(path, &Options { encoding, ..Options::default() })?;
             for label in labels.iter().filter(|_| assets.len() > 1) {
                 let name = label.asset.as_deref().ok_or_else(|| {
                     invalid!("line {}: say under asset which rope it is in", label.line)
@@ -107,13 +115,13 @@ impl<'a> Calibrate<'a> {
     fn calibrate(
         &self,
         asset: &AssetData,
-        paths: &[&Path],
+        inputs: &[(Input, PathBuf)],
         known: &[(Known, u64)],
         date: String,
     ) -> Result<Calibration> {
         let reading = self.reading.clone().or(&self.profile.of(asset).reading);
         let open =
-            || paths.iter().map(|path| Recording::open(path, &reading)).collect::<Result<Vec<_>>>();
+            || inputs.iter().map(|(input, _)| input.open(&reading)).collect::<Result<Vec<_>>>();
         let (mut recordings, mut areas) =
             (open()?, if asset.lma.is_some() { open()? } else { Vec::new() });
         let names = recordings.first().map(Recording::channel_names).unwrap_or_default();
@@ -127,7 +135,7 @@ impl<'a> Calibrate<'a> {
         let scales = how.run(&lf, &lma, &defects).map_err(|error| match error {
             chain::Error::Known { known: at, cause } => {
                 let (Known { recording, .. }, line) = &known[at];
-                invalid!("line {line}: this label {cause}").in_file(&labels_path(paths[*recording]))
+                invalid!("line {line}: this label {cause}").in_file(&inputs[*recording].1)
             }
             chain::Error::InRecording { index, source } => recordings[index].blame(*source),
             other => Error::from(other),
@@ -153,6 +161,11 @@ fn known(recording: usize, it: &SizedLabel) -> impl Iterator<Item = (Known, u64)
 impl Calibrated {
     /// A calibrated profile, as an output. One that has since been edited isn't one.
     pub const KIND: FileKind = FileKind { name: "a calibrated profile", is_own: is_unedited };
+
+    /// The content of its file.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
 
     /// Writes the profile to a file.
     pub fn save(&self, output: impl Into<Output>) -> Result<()> {

@@ -149,6 +149,12 @@ impl Compared {
         Status::ALL.map(|status| (words(status.name()), count(status)))
     }
 
+    /// The [counts](Self::counts) in a line, and the [summary](Self::summary).
+    pub fn heading(&self) -> String {
+        let counts = self.counts().map(|(status, count)| format!("{count} {status}"));
+        format!("{}.\n{}", counts.join(", "), self.summary())
+    }
+
     /// How the runs line up, and how well they repeat.
     pub fn summary(&self) -> String {
         let (

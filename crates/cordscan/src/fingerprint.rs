@@ -18,8 +18,24 @@ impl Fingerprint {
         while let read @ 1.. = content.read(&mut buffer)? {
             hasher.update(&buffer[..read]);
         }
+        Ok(Self::finish(path, hasher))
+    }
+
+    /// That of numbers, as little-endian doubles.
+    pub fn of_values(
+        name: &Path,
+        pieces: impl Iterator<Item = io::Result<Vec<f64>>>,
+    ) -> io::Result<Self> {
+        let mut hasher = Sha256::new();
+        for piece in pieces {
+            hasher.update(Vec::from_iter(piece?.into_iter().map(f64::to_le_bytes)).as_flattened());
+        }
+        Ok(Self::finish(name, hasher))
+    }
+
+    fn finish(path: &Path, hasher: Sha256) -> Self {
         let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self { name: file_name(path), sha256 })
+        Self { name: file_name(path), sha256 }
     }
 }
 

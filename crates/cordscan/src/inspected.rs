@@ -8,7 +8,7 @@ use crate::overview::Overview;
 use crate::records::{List, RunRecord, Runs};
 use crate::{
     AssetRecord, CoverageRecord, FindingRecord, IndicationRecord, Origin, Review, SpliceRecord,
-    StretchRecord, Table, Verdict,
+    StretchRecord, Table, Traces, Verdict,
 };
 
 /// An inspected recording. It serialises as `cordscan inspect --json` prints it.
@@ -80,6 +80,11 @@ impl Inspected {
     /// Each asset's lift-off and metallic area.
     pub fn measures(&self) -> Vec<AssetRecord> {
         self.runs().assets()
+    }
+
+    /// What a report draws, if it [kept everything](crate::Keep::Everything).
+    pub fn traces(&self) -> Option<Traces> {
+        self.overview.as_ref().map(Overview::along_the_axis)
     }
 
     /// Why a live recording ended before its time, if it did.

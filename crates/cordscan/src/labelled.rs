@@ -8,7 +8,7 @@ use cordscan_io::{self as io, Options, folded};
 
 use crate::error::{Result, about, ensure};
 use crate::fingerprint::file_name;
-use crate::{Reading, Recording};
+use crate::{Input, Reading, Recording};
 
 /// NAME.labels.csv for NAME.ext or NAME.ext.gz.
 pub fn labels_path(recording: &Path) -> PathBuf {
@@ -21,10 +21,12 @@ pub(crate) fn is_labels_path(path: &Path) -> bool {
     file_name(path).to_lowercase().ends_with(".labels.csv")
 }
 
-/// A wildcard for some recordings may take in their labels too.
-pub(crate) fn without_labels_files(paths: &[impl AsRef<Path>]) -> Vec<&Path> {
+/// Each recording, and the labels file beside it. A wildcard for the recordings may take in those too.
+pub fn with_labels_beside(paths: &[impl AsRef<Path>]) -> Vec<(Input, PathBuf)> {
     let all = || paths.iter().map(AsRef::as_ref);
-    all().filter(|&path| !all().any(|other| other != path && labels_path(other) == path)).collect()
+    let recordings =
+        all().filter(|&path| !all().any(|other| other != path && labels_path(other) == path));
+    recordings.map(|path| (path.into(), labels_path(path))).collect()
 }
 
 pub(crate) fn span(read: &io::Span) -> Span {
@@ -44,9 +46,14 @@ pub struct LabelledRecording {
 }
 
 impl LabelledRecording {
-    /// Opens recordings of one instrument, each with the [labels file](labels_path) beside it. Classes that
-    /// differ only in case, spaces or underscores get the first spelling.
+    /// Opens recordings of one instrument, each with the [labels file](labels_path) beside it.
     pub fn open_all(paths: &[impl AsRef<Path>], reading: &Reading) -> Result<Vec<Self>> {
+        Self::open_each(&with_labels_beside(paths), reading)
+    }
+
+    /// The same, with a labels file named for each. Classes that differ only in case, spaces or underscores
+    /// get the first spelling.
+    pub fn open_each(inputs: &[(Input, PathBuf)], reading: &Reading) -> Result<Vec<Self>> {
         let reserved = [
             ("", UNKNOWN),
             (UNKNOWN, UNKNOWN),
@@ -64,8 +71,8 @@ impl LabelledRecording {
         let options = Options { encoding: reading.format.encoding.clone(), ..Options::default() };
 
         let mut all: Vec<Self> = Vec::new();
-        for path in without_labels_files(paths) {
-            let (mut recording, beside) = (Recording::open(path, reading)?, labels_path(path));
+        for (input, beside) in inputs {
+            let mut recording = input.open(reading)?;
             if let Some(first) = all.first() {
                 recording.arrange(&first.recording.channel_names());
             }
@@ -74,7 +81,7 @@ impl LabelledRecording {
                 "there is no {}; save it from the recording's report or, for a table, name its classes with --target",
                 beside.display()
             );
-            let labels = about(&beside, || Ok(io::read_labels(&beside, &options)?))?;
+            let labels = about(beside, || Ok(io::read_labels(beside, &options)?))?;
             all.push(Self { recording, labels: labels.into_iter().map(&mut label).collect() });
         }
         Ok(all)

@@ -21,7 +21,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | open a file, a stream or an array | [`Recording`], [`Reading`], [`Profile`], [`Live`], [`Info`] |
+//! | open a file, a stream or an array | [`Recording`], [`Input`], [`Reading`], [`Profile`], [`Live`], [`Info`] |
 //! | find damage, and what has changed | [`Inspect`], [`Compare`], [`Rules`] |
 //! | let a person's review count, and follow an asset for years | [`Review`], [`Register`], [`History`] |
 //! | count wires and cords, and measure area | [`Calibrate`], [`Profile`] |
@@ -92,12 +92,13 @@ pub use info::{ChannelInfo, Info, TrainingInfo};
 pub use inspect::{Inspect, Keep, Update};
 pub use inspected::{Inspected, InspectedAsset};
 pub use judge::Judge;
-pub use labelled::{LabelledRecording, labels_path};
+pub use labelled::{LabelledRecording, labels_path, with_labels_beside};
 pub use labelled_table::{Columns, LabelledTable, Task};
 pub use model::{LibsvmFiles, Model, ModelKind, Predicted, Predictions, Regressor};
 pub use output::{FileKind, Output, Outputs, discard_unfinished};
+pub use overview::Traces;
 pub use profile::{AssetData, Calibration, Profile};
-pub use recording::{Live, Origin, Reading, Recording};
+pub use recording::{Input, Live, Origin, Reading, Recording};
 pub use records::{
     AreaRecord, AssetRecord, BreakRecord, CoverageRecord, DecisionRecord, Extent, FindingRecord,
     IndicationRecord, Location, SpliceRecord, StretchRecord,

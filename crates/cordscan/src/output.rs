@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, Result, ensure, invalid};
+use crate::error::{Error, Result, ensure};
 
 /// Where to write a file. Any path converts into one.
 ///
@@ -84,6 +84,11 @@ impl<P: AsRef<Path>> From<P> for Output {
 }
 
 impl Output {
+    /// Writes content of this kind that you have kept, such as a [report's HTML](crate::Report::html).
+    pub fn save(&self, kind: FileKind, content: &[u8]) -> Result<()> {
+        self.write(kind, |file| Ok(file.write_all(content)?))
+    }
+
     /// Has `fill` write a temporary file, which then takes this one's place.
     pub fn write<T>(
         &self,
@@ -119,7 +124,9 @@ impl Output {
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         let in_folder = || Some(folder.canonicalize().ok()?.join(path.file_name()?));
         let whole = path.canonicalize().ok().or_else(in_folder);
-        whole.ok_or_else(|| invalid!("there is no folder for {name}"))
+        Ok(whole.ok_or_else(|| {
+            io::Error::new(ErrorKind::NotFound, format!("there is no folder for {name}"))
+        })?)
     }
 
     /// A device or a pipe is written to, not replaced.

@@ -24,6 +24,17 @@ pub(crate) struct Overview {
     coordinates: Vec<f64>,
 }
 
+/// The signals of a run, in bins that are even along its axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Traces {
+    /// Where the first bin starts, in the axis's unit.
+    pub from: f64,
+    /// Each one's width.
+    pub bin: f64,
+    /// For each bin and each channel of each asset: the raw low and high, then the cleaned. NaN without samples.
+    pub extremes: Vec<[f32; 4]>,
+}
+
 /// An overview as the report's script takes it.
 #[derive(Serialize)]
 pub(crate) struct Encoded {
@@ -97,8 +108,8 @@ impl Overview {
         self.coordinates.push(f64::NAN);
     }
 
-    /// As many bins, but evenly spaced along the axis; with the first one's start, and their width.
-    fn along_the_axis(&self) -> (Vec<[f32; 4]>, f64, f64) {
+    /// As many bins, but evenly spaced along the axis.
+    pub fn along_the_axis(&self) -> Traces {
         let (count, known) =
             (self.coordinates.len(), || self.coordinates.iter().copied().filter(|x| !x.is_nan()));
         let (from, to) = (known().fold(f64::MAX, f64::min), known().fold(f64::MIN, f64::max));
@@ -122,12 +133,12 @@ impl Overview {
                 *bin = join((bin, own));
             }
         }
-        (bins, from, width)
+        Traces { from, bin: width, extremes: bins }
     }
 
     /// Each channel's lows and highs as 16-bit numbers in base64, rounded outward.
     pub fn encode(&self) -> Encoded {
-        let (bins, from, bin) = self.along_the_axis();
+        let Traces { from, bin, extremes: bins } = self.along_the_axis();
         let layer = |first: usize| -> Vec<Layer> {
             let channel = |channel: usize| {
                 let pairs = || {
@@ -177,7 +188,7 @@ mod tests {
         let rows = Vec::from_iter((0..=1000).map(f64::from));
         let coordinates = rows.iter().map(|row| (row / 100.0).powi(2)).collect();
         overview.add_traces(&[Trace { rows, coordinates, channels: vec![frames] }], 0);
-        let (bins, from, width) = overview.along_the_axis();
+        let Traces { from, bin: width, extremes: bins } = overview.along_the_axis();
         let peak = bins.iter().position(|bin| bin[3] == 9.0).unwrap();
         assert!((from + width * peak as f64 - 25.0).abs() <= width);
         assert!(bins.iter().all(|bin| !bin[0].is_nan()));

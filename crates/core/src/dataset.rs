@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use crate::error::MAX_CLASSES;
 use crate::{Classifier, Error, Features, Matrix, OwnedFeatures, names};
 
 /// One or more finite rows, each with a named class and perhaps a group. They are dense, unless it
@@ -121,8 +120,7 @@ impl<F: OwnedFeatures> Dataset<F> {
     pub fn check_trainable(&self) -> Result<(), Error> {
         match &self.classes[..] {
             [class] => Err(Error::OneClass { class: class.clone() }),
-            many if many.len() > MAX_CLASSES => Err(Error::TooManyClasses { found: many.len() }),
-            _ => Ok(()),
+            many => Error::check_classes(many.len()),
         }
     }
 

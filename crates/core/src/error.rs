@@ -1,6 +1,6 @@
 //! What can be wrong with data and parameters.
 
-pub(crate) const MAX_CLASSES: usize = 1000;
+const MAX_CLASSES: usize = 1000;
 /// The most values that sparse rows are spread out to: 2 GB.
 const MAX_SPREAD_OUT: usize = 1 << 28;
 
@@ -49,6 +49,11 @@ impl Error {
     /// Passes if there are as many of `what` as expected.
     pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
         if expected == found { Ok(()) } else { Err(Self::Length { what, expected, found }) }
+    }
+
+    /// Passes if there are at most 1,000 classes.
+    pub fn check_classes(found: usize) -> Result<(), Self> {
+        if found <= MAX_CLASSES { Ok(()) } else { Err(Self::TooManyClasses { found }) }
     }
 
     /// Passes if every index is below `len`.

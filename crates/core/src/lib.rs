@@ -38,6 +38,7 @@ mod scaling;
 pub mod simd;
 mod sparse;
 mod validation;
+mod watch;
 
 pub use classifier::{Classifier, argmax};
 pub use confusion::{Confusion, Metric};
@@ -54,3 +55,4 @@ pub use row::Row;
 pub use scaling::{Scaler, Scaling};
 pub use sparse::SparseMatrix;
 pub use validation::{Validation, cross_validate, nested_cross_validate};
+pub use watch::{Interrupted, Watch, checkpoint};

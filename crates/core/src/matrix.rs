@@ -54,7 +54,9 @@ impl<S: AsRef<[f64]>> Matrix<S> {
         if found != 0 {
             return Err(Error::Ragged { row, expected: columns, found });
         }
-        match all.iter().position(|value| !value.is_finite()) {
+        // A loop that can't end early runs in vectors.
+        let is_finite = all.iter().fold(true, |so_far, value| so_far & value.is_finite());
+        match all.iter().take_while(|_| !is_finite).position(|value| !value.is_finite()) {
             Some(at) => Err(Error::NotFinite { row: at / columns, column: at % columns }),
             None => Ok(Self { columns, values }),
         }

@@ -1,6 +1,6 @@
 //! The hidden layer: drawing its nodes and computing their outputs.
 
-use cordscan_core::{Error, Matrix, Row, squared_distance};
+use cordscan_core::{Error, Matrix, Row, checkpoint, squared_distance};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rand::rngs::ChaCha8Rng;
@@ -101,6 +101,7 @@ impl Hidden {
     }
 
     fn fill(&self, samples: &[f64], weights: &[f64], first: usize, mut out: MatMut<f64>) {
+        checkpoint(0);
         let vectors = &self.vectors[first * self.inputs..][..out.ncols() * self.inputs];
         let radial = matches!(self.node, Node::Rbf(_));
         if !radial {

@@ -91,7 +91,7 @@ impl Axis {
     }
 
     /// The step between rows, unless they come with coordinates.
-    pub(crate) fn step(self) -> Option<f64> {
+    pub fn step(self) -> Option<f64> {
         match self {
             Self::Samples => Some(1.0),
             Self::Interval(step) | Self::Spacing(step) => Some(step),

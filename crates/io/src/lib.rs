@@ -21,6 +21,7 @@
 //!
 //! The features `excel`, `hdf5` (with MAT v7.3), `mat`, `npy` (with NPZ) and `parquet` add those formats, and are on by default.
 
+mod array;
 mod binary;
 mod cells;
 mod columns;
@@ -37,6 +38,7 @@ mod source;
 mod table;
 mod units;
 
+pub use array::Array;
 pub use binary::SampleType;
 pub use cells::number::Decimal;
 pub use columns::Selection;
@@ -47,6 +49,6 @@ pub use options::Options;
 pub use recording::{Block, Recording};
 pub use review::{Review, ReviewedLabel, read_review};
 pub use schema::{Feature, Schema};
-pub use source::Coordinate;
+pub use source::{Column, Coordinate};
 pub use table::Table;
 pub use units::{metres_per, seconds_per};

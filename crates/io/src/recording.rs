@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::columns::{Course, Roles, Sentinels, assign};
 use crate::open::{open_numbers, reader};
 use crate::source::{BLOCK_ROWS, Batch, Column, Source};
-use crate::{Coordinate, Error, Options, Selection};
+use crate::{Array, Coordinate, Error, Options, Selection};
 
 /// In a file, about the most values that are looked at while some column has hardly changed.
 const LONGEST_LOOK: usize = 1 << 21;
@@ -64,6 +64,11 @@ impl Recording {
         selection: &Selection,
     ) -> Result<Self, Error> {
         Self::of(open_numbers(Path::new("-"), Box::new(input), options)?, selection, false)
+    }
+
+    /// Reads samples in memory, and finds their columns' roles as in a file.
+    pub fn of_array(array: &Array, selection: &Selection) -> Result<Self, Error> {
+        Self::of(array.source()?, selection, true)
     }
 
     /// A stream's rows are wanted as they come, so only a file is looked at for longer.

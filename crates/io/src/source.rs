@@ -38,10 +38,12 @@ pub(crate) struct Source {
     pub blocks: Blocks,
 }
 
+/// What is known of a column before its values.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Column {
+pub struct Column {
     /// `None` if the file gives it none.
     pub name: Option<String>,
+    /// `None` if it isn't given apart from the name.
     pub unit: Option<String>,
     /// Whether it holds dates or times of day, in seconds from any origin.
     pub is_stamps: bool,
@@ -67,7 +69,7 @@ pub(crate) struct Fault {
 }
 
 impl Column {
-    pub fn named(name: impl ToString) -> Self {
+    pub(crate) fn named(name: impl ToString) -> Self {
         Self { name: Some(name.to_string()), ..Self::default() }
     }
 }

@@ -21,13 +21,15 @@
 //! A model stores its scaling and class order, both learned from its training rows alone.
 //! It takes dense or sparse rows, gives [decision values](Model::decision_values) and
 //! [probabilities](Model::probabilities), and passes to and from [LIBSVM's files](Libsvm).
-//! [`Race`] is the quick way to tune it, or a [`Regression`].
+//! [`Race`] is the quick way to tune it, or a [`Regression`]. [`Weighted`] trains on borrowed rows with a weight
+//! for each, and gives the coefficients as LIBSVM holds them.
 //!
 //! The skewed tree with [`Order::Centres`], tuned by [`Search::paper`], is the ISDTSVM of Mao et al.,
 //! Applied Sciences 8(12) 2574, 2018.
 
 mod error;
 mod libsvm;
+mod machines;
 mod model;
 mod optimizer;
 mod order;
@@ -52,7 +54,7 @@ pub use cordscan_core::{
 pub use cordscan_pso as pso;
 pub use cordscan_svm::{self as svm, Kernel};
 pub use error::Error;
-pub use libsvm::Libsvm;
+pub use libsvm::{Layout, Libsvm, Solved, Weighted};
 pub use model::Model;
 pub use optimizer::Optimizer;
 pub use order::Order;

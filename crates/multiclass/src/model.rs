@@ -84,8 +84,21 @@ impl Model {
         if self.sigmoids.is_empty() {
             return Ok(None);
         }
-        let rows = self.map(&samples, |values| self.by_class(values))?;
+        let rows = self.map(&samples, |values| self.probable(values))?;
         Matrix::from_computed(self.classes.len(), rows.concat()).map(Some)
+    }
+
+    /// A row for each sample, with a score for each of [`Classifier::classes`]: the logarithm of its probability or,
+    /// without those, its votes, its machine's value, or the least value on the way to its leaf. Among equal votes,
+    /// the sum of the values decides.
+    pub fn scores(&self, samples: &(impl Features + ?Sized)) -> Result<Matrix, Error> {
+        let rows = self.map(&samples, |values| match self.sigmoids.is_empty() {
+            true => self.by_class(self.scheme.scores(self.order.len(), values)),
+            false => {
+                self.probable(values).iter().map(|it| it.max(f64::MIN_POSITIVE).ln()).collect()
+            }
+        })?;
+        Matrix::from_computed(self.classes.len(), rows.concat())
     }
 
     /// How clearly each sample gets its true class: the least value in that class's favour among the
@@ -112,15 +125,15 @@ impl Model {
         Ok(self.map(samples, <[f64]>::to_vec)?.into_iter().zip(truth).map(margin).collect())
     }
 
-    fn by_class(&self, values: &[f64]) -> Vec<f64> {
+    fn probable(&self, values: &[f64]) -> Vec<f64> {
         let sides =
             self.sigmoids.iter().zip(values).map(|(sigmoid, &value)| sigmoid.probability(value));
-        let by_place = self.scheme.probabilities(self.order.len(), &Vec::from_iter(sides));
+        self.by_class(self.scheme.probabilities(self.order.len(), &Vec::from_iter(sides)))
+    }
+
+    fn by_class(&self, by_place: Vec<f64>) -> Vec<f64> {
         let mut by_class = vec![0.0; by_place.len()];
-        self.order
-            .iter()
-            .zip(by_place)
-            .for_each(|(&class, probability)| by_class[class] = probability);
+        self.order.iter().zip(by_place).for_each(|(&class, value)| by_class[class] = value);
         by_class
     }
 
@@ -196,7 +209,7 @@ impl Classifier for Model {
     fn predict_features(&self, samples: &dyn Features) -> Result<Vec<usize>, Error> {
         self.map(samples, |values| match self.sigmoids.is_empty() {
             true => self.order[self.scheme.decide(self.order.len(), values)],
-            false => argmax(self.by_class(values)),
+            false => argmax(self.probable(values)),
         })
     }
 }

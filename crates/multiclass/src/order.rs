@@ -2,7 +2,7 @@
 //!
 //! The order by centres is the belt paper's (Mao et al., Applied Sciences 8(12) 2574, 2018).
 
-use cordscan_core::{Features, Row, argmax, squared_distance};
+use cordscan_core::{Features, Row, argmax, checkpoint, squared_distance};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -91,6 +91,7 @@ fn least_distance(features: &dyn Features, these: &[usize], those: &[usize], lin
     });
     // The line runs toward those, so the last of these are the likeliest to be near.
     these.iter().rev().fold(f64::INFINITY, |least, &(place, sample)| {
+        checkpoint(0);
         let first = those.partition_point(|other| other.0 < place - least);
         let within = those[first..].iter().take_while(|other| other.0 <= place + least);
         let nearest =

@@ -39,9 +39,9 @@ fn logistic(z: f64) -> f64 {
 }
 
 /// Each row's fold. If the data is too small for folds, all rows are in one.
-pub(crate) fn folds_of(data: &Dataset<impl OwnedFeatures>) -> Vec<usize> {
+pub(crate) fn folds_of(data: &Dataset<impl OwnedFeatures>, seed: u64) -> Vec<usize> {
     let (k, mut folds) = (FOLDS.min(data.rows_by_group().len()), vec![0; data.rows()]);
-    if let Ok(splits) = (Folds { k, ..Folds::default() }).split(data) {
+    if let Ok(splits) = (Folds { k, seed, ..Folds::default() }).split(data) {
         for (fold, split) in splits.iter().enumerate() {
             split.test.into_iter().for_each(|row| folds[row] = fold);
         }

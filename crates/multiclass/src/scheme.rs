@@ -68,16 +68,50 @@ impl Scheme {
                 sides.iter().map(|side| side / total).collect()
             }
             Self::Skewed | Self::BalancedTree => {
-                let mut leaves = vec![1.0; classes];
-                for (node, side) in self.dichotomies(classes).iter().zip(sides) {
-                    for class in &node.among {
-                        leaves[*class] *=
-                            if node.positive.contains(class) { *side } else { 1.0 - side };
-                    }
-                }
-                leaves
+                self.along_paths(classes, sides, 1.0, |side| 1.0 - side, |a, b| a * b)
             }
         }
+    }
+
+    /// A score for each class, of which the winner's is highest; but for [`Self::FirstOfTies`] in a tie.
+    pub(crate) fn scores(self, classes: usize, values: &[f64]) -> Vec<f64> {
+        match self {
+            // These are scikit-learn's. Unlike LIBSVM's vote, they count a value of 0 for the first class.
+            Self::FirstOfTies => {
+                let nudged =
+                    values.iter().map(|&it| if it == 0.0 { f64::MIN_POSITIVE } else { it });
+                Self::OneVsOne.scores(classes, &Vec::from_iter(nudged))
+            }
+            // The sum stays within a third of a vote.
+            Self::OneVsOne => tally(classes, values, 1.0)
+                .into_iter()
+                .map(|(votes, sum)| votes as f64 + sum / (3.0 * (sum.abs() + 1.0)))
+                .collect(),
+            Self::OneVsRest => values.to_vec(),
+            Self::Skewed | Self::BalancedTree => {
+                self.along_paths(classes, values, f64::INFINITY, |value| -value, f64::min)
+            }
+        }
+    }
+
+    /// For each leaf of a tree, joins the nodes' values on the way to it. On a negative side they are `opposed`.
+    fn along_paths(
+        self,
+        classes: usize,
+        values: &[f64],
+        start: f64,
+        opposed: fn(f64) -> f64,
+        join: fn(f64, f64) -> f64,
+    ) -> Vec<f64> {
+        let (mut leaves, mut nodes) = (vec![start; classes], Vec::from_iter(Some(0..classes)));
+        for &value in values {
+            let [positive, negative] = self.branches(&nodes.pop().unwrap_or_default());
+            for (side, value) in [(negative, opposed(value)), (positive, value)] {
+                leaves[side.clone()].iter_mut().for_each(|leaf| *leaf = join(*leaf, value));
+                nodes.extend((side.len() > 1).then_some(side));
+            }
+        }
+        leaves
     }
 
     fn branches(self, node: &Range<usize>) -> [Range<usize>; 2] {
@@ -108,7 +142,7 @@ impl Scheme {
     }
 }
 
-pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
 }
 
@@ -146,7 +180,13 @@ fn couple(classes: usize, sides: &[f64]) -> Vec<f64> {
 }
 
 /// Of classes with equal votes, the one with the largest sum of values wins, if those have any `say`.
-fn vote(classes: usize, mut values: &[f64], say: f64) -> usize {
+fn vote(classes: usize, values: &[f64], say: f64) -> usize {
+    let tallies = tally(classes, values, say);
+    (1..classes).fold(0, |best, class| if tallies[class] > tallies[best] { class } else { best })
+}
+
+/// Each class's votes, and `say` times its sum of values.
+fn tally(classes: usize, mut values: &[f64], say: f64) -> Vec<(usize, f64)> {
     let mut tallies = vec![(0_usize, 0.0); classes];
     for class in 0..classes {
         let (own, later) =
@@ -159,7 +199,7 @@ fn vote(classes: usize, mut values: &[f64], say: f64) -> usize {
         }
         tallies[class] = tally;
     }
-    (1..classes).fold(0, |best, class| if tallies[class] > tallies[best] { class } else { best })
+    tallies
 }
 
 #[cfg(test)]
@@ -181,6 +221,11 @@ mod tests {
                     };
                     let values: Vec<f64> = dichotomies.iter().map(value).collect();
                     assert_eq!(scheme.decide(classes, &values), class, "{scheme:?} of {classes}");
+                    assert_eq!(
+                        argmax(scheme.scores(classes, &values)),
+                        class,
+                        "{scheme:?} of {classes}"
+                    );
                 }
             }
         }

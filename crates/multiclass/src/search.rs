@@ -201,7 +201,7 @@ impl Search {
             mean: step.mean.map(|fitness| -fitness),
         };
         Ok(Tuned {
-            model: whole.fit(&svm, params.probabilities.then(|| folds_of(data)))?,
+            model: whole.fit(&svm, params.probabilities.then(|| folds_of(data, 0)))?,
             params: Params { svm, ..params.clone() },
             score,
             evaluations,

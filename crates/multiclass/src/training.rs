@@ -1,24 +1,18 @@
 //! Training, in two parts: what C and γ don't change is prepared once, then solved for any of them.
 
-use std::cmp::Reverse;
-
 use cordscan_core::{Dataset, OwnedFeatures, Scaler};
 use cordscan_svm::{DecisionFunctions, Gram, Kernel, Member, Problem, Samples, Solution};
-use rayon::prelude::*;
 
 use crate::probability::{self, folds_of};
 use crate::scaled::{Classes, Scaled};
 use crate::scheme::{Dichotomy, Scheme};
-use crate::{Error, Model, Params, Strategy, order, svm, weights};
-
-/// Machines with fewer members than this, in all, are solved before another thread wakes.
-const FEW_MEMBERS: usize = 500;
+use crate::{Error, Model, Params, Strategy, machines, order, svm, weights};
 
 impl Params {
     /// Trains the machines, on rayon's threads. The rows may be sparse.
     pub fn fit(&self, data: &Dataset<impl OwnedFeatures>) -> Result<Model, Error> {
         self.svm.check()?;
-        Training::new(self, data)?.fit(&self.svm, self.probabilities.then(|| folds_of(data)))
+        Training::new(self, data)?.fit(&self.svm, self.probabilities.then(|| folds_of(data, 0)))
     }
 }
 
@@ -32,7 +26,7 @@ pub(crate) struct Training<'a> {
     machines: Vec<Vec<Member>>,
     /// The rows, class after class in that order.
     sorted: Vec<usize>,
-    gram: Option<Gram>,
+    gram: Option<Gram<'static>>,
 }
 
 /// A solution at another C or γ, and its weight in a mean of such.
@@ -135,27 +129,9 @@ impl<'a> Training<'a> {
         work: impl Fn(&svm::Params, usize, Problem) -> Result<R, svm::Error> + Sync,
     ) -> Result<Vec<R>, Error> {
         let features = self.scaled.get();
-        let at_once = rayon::current_num_threads().min(self.machines.len());
-        let params = svm::Params {
-            kernel: params.kernel.resolve(features),
-            cache_bytes: params.cache_bytes / at_once,
-            ..*params
-        };
+        let params = svm::Params { kernel: params.kernel.resolve(features), ..*params };
         let samples = self.gram.as_ref().map_or(Samples::Features(features), Samples::Precomputed);
-        let run = |(number, members): (usize, &Vec<Member>)| {
-            (number, work(&params, number, Problem { samples, members, start: None }))
-        };
-
-        // The largest go first, so that no thread is left alone with one at the end. The bridge
-        // gives a thread one machine at a time, which keeps the caches inside their budget.
-        let mut queue = Vec::from_iter(self.machines.iter().enumerate());
-        queue.sort_by_key(|(_, members)| Reverse(members.len()));
-        let mut done: Vec<_> = match queue.len() == 1 || self.coefficients() < FEW_MEMBERS {
-            true => queue.into_iter().map(run).collect(),
-            false => queue.into_iter().par_bridge().map(run).collect(),
-        };
-        done.sort_by_key(|(number, _)| *number);
-        Ok(done.into_iter().map(|(_, result)| result).collect::<Result<_, _>>()?)
+        machines::each(&self.machines, samples, &params, work)
     }
 
     pub fn model(&self, solutions: &[Solution], tolerance: f64) -> Result<Model, Error> {

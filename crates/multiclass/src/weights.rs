@@ -3,7 +3,7 @@
 //! Memberships make it the fuzzy SVM of Lin and Wang (IEEE Transactions on Neural Networks 13,
 //! 2002).
 
-use cordscan_core::{Features, OutOfRange};
+use cordscan_core::{Features, OutOfRange, checkpoint};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -77,6 +77,7 @@ fn by_neighbours(data: &dyn Features, class: &[usize], k: usize) -> Result<Vec<f
     let mut is_rival = vec![true; data.rows()];
     class.iter().for_each(|&row| is_rival[row] = false);
     let agreement = |&row: &usize| {
+        checkpoint(0);
         let own = data.sample(row);
         let mut others: Vec<(f64, bool)> = (0..data.rows())
             .filter(|&other| other != row)

@@ -9,7 +9,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use crate::params::{check, check_search};
-use crate::record::Record;
+use crate::record::{Record, in_parallel};
 use crate::{Error, Iteration, Minimum, Stall};
 
 /// How far beyond its parents a gene may lie, as a share of their distance. At a half, crossing
@@ -70,8 +70,18 @@ impl Genetic {
         &self,
         bounds: &[RangeInclusive<f64>],
         objective: impl Fn(&[f64]) -> f64 + Sync,
-        mut progress: impl FnMut(&[Iteration]),
+        progress: impl FnMut(&[Iteration]),
     ) -> Result<Minimum, Error> {
+        self.minimize_by_rounds(bounds, in_parallel(objective), progress)
+    }
+
+    /// Like [`Params::minimize_by_rounds`](crate::Params::minimize_by_rounds).
+    pub fn minimize_by_rounds<E: From<Error>>(
+        &self,
+        bounds: &[RangeInclusive<f64>],
+        mut objective: impl FnMut(&[Vec<f64>]) -> Result<Vec<f64>, E>,
+        mut progress: impl FnMut(&[Iteration]),
+    ) -> Result<Minimum, E> {
         check_search(
             bounds,
             ("population", self.population),
@@ -89,12 +99,12 @@ impl Genetic {
                     false => bounds.iter().map(|_| rng.random()).collect(),
                 }));
             let elite = record.fitness.is_finite().then(|| (record.leader.clone(), record.fitness));
-            let values =
-                record.evaluate(&Vec::from_iter(children.iter().map(Vec::as_slice)), &objective);
+            let values = record
+                .evaluate(&Vec::from_iter(children.iter().map(Vec::as_slice)), &mut objective)?;
             parents = children.into_iter().zip(values).chain(elite).collect();
             progress(&record.history);
             if let Some(stop) = record.stop(self.stall, self.generations) {
-                return record.finish(stop);
+                return Ok(record.finish(stop)?);
             }
         }
     }

@@ -63,16 +63,16 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// The objective at each position, on rayon's threads; ∞ where it isn't finite.
-    pub fn evaluate(
+    /// The objective at each position; ∞ where it isn't finite, or was left out.
+    pub fn evaluate<E>(
         &mut self,
         positions: &[&[f64]],
-        objective: &(impl Fn(&[f64]) -> f64 + Sync),
-    ) -> Vec<f64> {
-        let value =
-            |at: &&[f64]| Some(objective(&in_box(at, self.bounds))).filter(|it| it.is_finite());
-        let values: Vec<f64> =
-            positions.par_iter().map(|at| value(at).unwrap_or(f64::INFINITY)).collect();
+        objective: &mut impl FnMut(&[Vec<f64>]) -> Result<Vec<f64>, E>,
+    ) -> Result<Vec<f64>, E> {
+        let mut values =
+            objective(&Vec::from_iter(positions.iter().map(|at| in_box(at, self.bounds))))?;
+        values.resize(positions.len(), f64::INFINITY);
+        values.iter_mut().filter(|it| !it.is_finite()).for_each(|it| *it = f64::INFINITY);
         for (position, &value) in positions.iter().zip(&values) {
             if value < self.fitness {
                 (self.leader, self.fitness) = (position.to_vec(), value);
@@ -81,7 +81,7 @@ impl<'a> Record<'a> {
         self.evaluations += values.len();
         let best = self.fitness.is_finite().then_some(self.fitness);
         self.history.push(Iteration { best, mean: mean_of_finite(&values) });
-        values
+        Ok(values)
     }
 
     /// Why to stop now, if at all.
@@ -105,6 +105,13 @@ impl<'a> Record<'a> {
         }
         Ok(Minimum { position: in_box(&leader, bounds), fitness, evaluations, history, stop })
     }
+}
+
+/// An objective for whole rounds, which runs on rayon's threads.
+pub(crate) fn in_parallel(
+    objective: impl Fn(&[f64]) -> f64 + Sync,
+) -> impl FnMut(&[Vec<f64>]) -> Result<Vec<f64>, Error> {
+    move |positions| Ok(positions.par_iter().map(|at| objective(at)).collect())
 }
 
 fn in_box(position: &[f64], bounds: &[RangeInclusive<f64>]) -> Vec<f64> {

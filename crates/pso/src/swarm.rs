@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::record::Record;
+use crate::record::{Record, in_parallel};
 use crate::{Error, Iteration, Minimum, Params};
 
 struct Particle {
@@ -35,8 +35,19 @@ impl Params {
         &self,
         bounds: &[RangeInclusive<f64>],
         objective: impl Fn(&[f64]) -> f64 + Sync,
-        mut progress: impl FnMut(&[Iteration]),
+        progress: impl FnMut(&[Iteration]),
     ) -> Result<Minimum, Error> {
+        self.minimize_by_rounds(bounds, in_parallel(objective), progress)
+    }
+
+    /// The same for an objective that takes the whole swarm, on the calling thread, and gives a value for each
+    /// particle. Its error ends the search.
+    pub fn minimize_by_rounds<E: From<Error>>(
+        &self,
+        bounds: &[RangeInclusive<f64>],
+        mut objective: impl FnMut(&[Vec<f64>]) -> Result<Vec<f64>, E>,
+        mut progress: impl FnMut(&[Iteration]),
+    ) -> Result<Minimum, E> {
         self.check(bounds)?;
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let mut swarm: Vec<_> =
@@ -44,7 +55,7 @@ impl Params {
         let mut record = Record::new(bounds);
         loop {
             let positions = Vec::from_iter(swarm.iter().map(|particle| &particle.position[..]));
-            let values = record.evaluate(&positions, &objective);
+            let values = record.evaluate(&positions, &mut objective)?;
             for (particle, value) in swarm.iter_mut().zip(values) {
                 if value < particle.best_fitness {
                     particle.best_fitness = value;
@@ -53,7 +64,7 @@ impl Params {
             }
             progress(&record.history);
             if let Some(stop) = record.stop(self.stall, self.iterations) {
-                return record.finish(stop);
+                return Ok(record.finish(stop)?);
             }
             let share = (record.history.len() - 1) as f64 / (self.iterations - 2).max(1) as f64;
             for particle in &mut swarm {

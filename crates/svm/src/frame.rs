@@ -6,13 +6,14 @@ use cordscan_core::{Error, Features, Row, squared_distance};
 use rayon::prelude::*;
 
 use crate::Kernel;
+use crate::kernel::MORLET;
 use crate::lanes::Real;
 use crate::tasks::WORK_PER_TASK;
 
 /// The products that vector code makes in the time of one that is looked up.
 const LOOKUP_COST: f64 = 40.0;
 /// The Morlet wavelet's frequency, in the frame's coordinates.
-const FREQUENCY: f64 = 1.75 * SQRT_2;
+const FREQUENCY: f64 = MORLET * SQRT_2;
 
 /// The coordinates √γ (x − centre), in which a kernel's argument is a plain distance or product.
 ///

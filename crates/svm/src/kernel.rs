@@ -5,6 +5,9 @@ use fearless_simd::prelude::*;
 
 use crate::lanes::{Block, Quad, Real, decay_m1, splat};
 
+/// The frequency of the wavelet kernel's cosine.
+pub(crate) const MORLET: f64 = 1.75;
+
 /// The similarity K(x, y) of two samples, with LIBSVM's parameters.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -40,6 +43,13 @@ impl Kernel {
     pub fn natural_gamma(training: &(impl Features + ?Sized)) -> f64 {
         let variance = training.total_variance();
         if variance > 0.0 { 1.0 / variance } else { 1.0 }
+    }
+
+    /// The same kind of kernel with the γ that suits these rows. The wavelet's cosine makes it fall off sooner than
+    /// RBF, so its γ is lower by as much.
+    pub fn suited_to(self, training: &(impl Features + ?Sized)) -> Self {
+        let steepness = if self.is_wavelet() { 1.0 + MORLET.powi(2) } else { 1.0 };
+        self.with_gamma(Self::natural_gamma(training) / steepness)
     }
 
     /// Its γ, if it has one.

@@ -13,7 +13,7 @@ use crate::{Error, Gram, Kernel};
 /// The rows that one task computes.
 const ROWS_PER_TASK: usize = 24;
 
-impl Gram {
+impl Gram<'static> {
     /// The part of `kernel` that no parameter changes: the squared distances of the rows for RBF,
     /// their dot products otherwise. It serves every C, γ, degree and subset of the rows. The
     /// wavelet kernel has no such part.

@@ -20,6 +20,10 @@ pub struct Params {
     pub cache_bytes: usize,
     /// Whether to set aside samples that are unlikely to move. Default: true.
     pub shrinking: bool,
+    /// Whether to solve in `f64` from the start, which takes up to twice as long. The tolerance is met
+    /// either way. Default: false.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub double_precision: bool,
 }
 
 impl Default for Params {
@@ -31,6 +35,7 @@ impl Default for Params {
             max_iterations: None,
             cache_bytes: 256 << 20,
             shrinking: true,
+            double_precision: false,
         }
     }
 }

@@ -69,7 +69,7 @@ pub enum Samples<'a> {
     /// Computed from dense or sparse features, as they are needed.
     Features(&'a dyn Features),
     /// Read from a precomputed matrix. The kernel must be named: not [`Kernel::Auto`].
-    Precomputed(&'a Gram),
+    Precomputed(&'a Gram<'a>),
 }
 
 /// One training sample.

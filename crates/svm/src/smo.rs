@@ -8,12 +8,16 @@
 //!
 //! The choice of pairs is from Fan, Chen and Lin (JMLR 6, 2005).
 
+use cordscan_core::checkpoint;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use crate::dual::{Gap, Variable};
 use crate::lanes::{Block, LANES, Real, lane, lane_mut, splat};
 use crate::rows::Fetcher;
+
+/// The iterations between checkpoints: some milliseconds at most.
+const UNWATCHED: u64 = 1024;
 
 /// When a run of iterations ends.
 #[derive(Clone, Copy)]
@@ -39,7 +43,10 @@ pub(crate) fn run<T: Real>(
         diagonal: std::mem::take(&mut rows.diagonal),
         least_curvature: limits.least_curvature,
     };
-    dispatch!(rows.engine.level, simd => state.iterate(simd, &mut rows, variables, limits))
+    let iterations =
+        dispatch!(rows.engine.level, simd => state.iterate(simd, &mut rows, variables, limits));
+    checkpoint(iterations % UNWATCHED);
+    iterations
 }
 
 struct State<T> {
@@ -64,6 +71,9 @@ impl<T: Real> State<T> {
         let mut next = self.update(simd, 0.0, rows.fetched(0), rows.fetched(0));
         for iteration in 0..limits.iterations {
             let Some(i) = next else { return iteration };
+            if iteration % UNWATCHED == UNWATCHED - 1 {
+                checkpoint(UNWATCHED);
+            }
             rows.fetch(i);
             let Some(j) = self.partner(simd, i, rows.fetched(i), limits.tolerance) else {
                 return iteration;

@@ -56,7 +56,7 @@ impl Params {
         let mut solver = Solver { params: self, matrix: &matrix, level, variables, iterations: 0 };
 
         let mut stop = Stop::Rounding;
-        if (1.0 / f32::RANGE..=f32::RANGE).contains(&matrix.magnitude) {
+        if !self.double_precision && (1.0 / f32::RANGE..=f32::RANGE).contains(&matrix.magnitude) {
             stop = solver.run::<f32>(true);
         }
         if stop == Stop::Rounding {
@@ -101,7 +101,7 @@ struct KernelMatrix<'a> {
 
 enum Origin<'a> {
     Features(&'a dyn Features, Frame),
-    Gram(&'a Gram),
+    Gram(&'a Gram<'a>),
 }
 
 impl<'a> KernelMatrix<'a> {

@@ -1,5 +1,6 @@
 //! Shares work among threads, where there is enough of it.
 
+use cordscan_core::checkpoint;
 use rayon::prelude::*;
 
 /// The multiplications that a task must have before threads pay.
@@ -13,7 +14,10 @@ pub(crate) fn share_out<I: Send>(
     work: usize,
     task: impl Fn(usize, &mut [I]) + Sync,
 ) {
-    let run = |(number, items): (usize, &mut [I])| task(number * chunk, items);
+    let run = |(number, items): (usize, &mut [I])| {
+        checkpoint(0);
+        task(number * chunk, items)
+    };
     if items.len() <= chunk || items.len() * work < WORK_PER_TASK {
         items.chunks_mut(chunk).enumerate().for_each(run);
     } else {

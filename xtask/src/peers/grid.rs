@@ -4,11 +4,11 @@ use anyhow::Result;
 use cordscan_core::{Matrix, SparseMatrix};
 use serde_json::json;
 
-use super::race::{Track, geometric_mean};
+use super::race::{Standing, Track, geometric_mean};
 use super::svm::{Cell, Task, numbers, share_standardised};
 use crate::datasets::{USPS, shipped};
 
-const HEADING: &str = "data | our fit (s) | the faster peer | fit | batch | one row";
+const HEADING: &str = "data | our fit (s) | the faster peer | fit | batch | one row | in Python: fit | batch | one row";
 
 /// Rows, features, the words in a sparse row, classes, and the kernel. Regression has 0 classes.
 const SHAPES: [(usize, usize, usize, usize, &str); 20] = [
@@ -84,25 +84,20 @@ pub fn shapes(track: &mut Track) -> Result<()> {
     summarise(track, &ratios)
 }
 
-fn run(track: &mut Track, cell: &Cell) -> Result<[f64; 3]> {
+/// The ratios through the crate, and then those through Python.
+fn run(track: &mut Track, cell: &Cell) -> Result<Vec<f64>> {
     let standings = cell.run(track)?;
-    let ratios @ [fit, batch, alone] = standings.each_ref().map(|standing| standing.ratio().1);
+    let by_crate = standings.iter().map(|standing| standing.ratio().1);
+    let ratios = Vec::from_iter(by_crate.chain(standings.iter().map(Standing::ratio_in_python)));
     let (name, seconds, peer) = (cell.name, standings[0].seconds, standings[0].ratio().0);
-    track.row(
-        HEADING,
-        &format!("{name} | {seconds:.4} | {peer} | {fit:.1} | {batch:.1} | {alone:.0}"),
-    )?;
+    let cells = Vec::from_iter(ratios.iter().map(|ratio| format!("{ratio:.1}"))).join(" | ");
+    track.row(HEADING, &format!("{name} | {seconds:.4} | {peer} | {cells}"))?;
     Ok(ratios)
 }
 
-fn summarise(track: &mut Track, ratios: &[[f64; 3]]) -> Result<()> {
-    let [fit, batch, alone] =
-        [0, 1, 2].map(|work| geometric_mean(ratios.iter().map(|cell| cell[work])));
-    track.row(
-        HEADING,
-        &format!(
-            "**geometric mean of {}** | | | **{fit:.1}** | **{batch:.1}** | **{alone:.0}**",
-            ratios.len()
-        ),
-    )
+fn summarise(track: &mut Track, ratios: &[Vec<f64>]) -> Result<()> {
+    let mean =
+        |work: usize| format!("**{:.1}**", geometric_mean(ratios.iter().map(|cell| cell[work])));
+    let cells = Vec::from_iter((0..ratios[0].len()).map(mean)).join(" | ");
+    track.row(HEADING, &format!("**geometric mean of {}** | | | {cells}", ratios.len()))
 }

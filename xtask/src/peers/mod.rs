@@ -3,6 +3,7 @@
 mod elm;
 mod files;
 mod grid;
+mod package;
 mod python;
 mod race;
 mod search;
@@ -19,11 +20,12 @@ use self::race::Track;
 
 type Contest = fn(&mut Track) -> Result<()>;
 
-const CONTESTS: [(&str, Contest); 10] = [
+const CONTESTS: [(&str, Contest); 11] = [
     ("svm", grid::public_sets),
     ("grid", grid::shapes),
     ("train", search::train),
     ("search", search::paper),
+    ("python", package::run),
     ("elm", elm::fit),
     ("packets", signal::packets),
     ("rls", signal::rls),

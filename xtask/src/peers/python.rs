@@ -29,8 +29,14 @@ impl Python {
         let python = environment.join(own);
         eprintln!("installing the peers in {}", environment.display());
         complete(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
-        let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
-        complete(Command::new(&python).args(install).arg(scripts.join("requirements.txt")))?;
+        let install = || {
+            let mut pip = Command::new(&python);
+            pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]);
+            pip
+        };
+        complete(install().arg("-r").arg(scripts.join("requirements.txt")))?;
+        eprintln!("building our own package for it");
+        complete(install().arg(crate::root().join("crates/python")))?;
 
         let scratch = TempDir::new_in(folder)?;
         let mut worker = Command::new(python)

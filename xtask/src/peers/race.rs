@@ -16,6 +16,8 @@ const REST: Duration = Duration::from_millis(200);
 
 /// A peer that takes over a second, and this many times as long as another, runs only once.
 const OUTRUN: f64 = 2.0;
+/// Our Python package. It may run among the peers, but isn't one.
+pub const PACKAGE: &str = "cordscan";
 const HEADING: &str = "work | ours (s) | peer | its time (s) | ratio | answers differ by";
 
 /// The mean time of as many runs as fill `least` seconds, and the last result.
@@ -58,9 +60,15 @@ pub struct Standing {
 impl Standing {
     /// The fastest peer, and how many times our time it took.
     pub fn ratio(&self) -> (&str, f64) {
-        let ratios =
-            self.peers.iter().map(|(name, seconds, _)| (name.as_str(), seconds / self.seconds));
+        let peers = self.peers.iter().filter(|peer| peer.0 != PACKAGE);
+        let ratios = peers.map(|(name, seconds, _)| (name.as_str(), seconds / self.seconds));
         ratios.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    }
+
+    /// How many times our package's time that peer took.
+    pub fn ratio_in_python(&self) -> f64 {
+        let package = self.peers.iter().find(|peer| peer.0 == PACKAGE);
+        package.map_or(f64::NAN, |package| self.ratio().1 * self.seconds / package.1)
     }
 }
 
@@ -93,14 +101,22 @@ impl Track {
         race: &Race,
         mut ours: impl FnMut() -> Result<Lap>,
     ) -> Result<Standing> {
+        self.take_turns(race, |_| ours())
+    }
+
+    fn take_turns(
+        &mut self,
+        race: &Race,
+        mut ours: impl FnMut(&mut Python) -> Result<Lap>,
+    ) -> Result<Standing> {
         let mut times = Vec::new();
         let mut peers = vec![(Vec::new(), 0.0_f64); race.peers.len()];
         for _ in 0..self.rounds {
             std::thread::sleep(REST);
-            let own = ours()?;
+            let own = ours(&mut self.python)?;
             times.push(own.seconds);
-            let fastest =
-                peers.iter().flat_map(|peer| &peer.0).copied().fold(f64::INFINITY, f64::min);
+            let rivals = race.peers.iter().zip(&peers).filter(|(peer, _)| peer.0 != PACKAGE);
+            let fastest = rivals.flat_map(|(_, own)| &own.0).copied().fold(f64::INFINITY, f64::min);
             for ((name, arguments), (times, worst)) in race.peers.iter().zip(&mut peers) {
                 if times.first().is_some_and(|&first| first > (OUTRUN * fastest).max(1.0)) {
                     continue;
@@ -129,6 +145,18 @@ impl Track {
     /// The same, with a row for each peer.
     pub fn run(&mut self, race: &Race, ours: impl FnMut() -> Result<Lap>) -> Result<Standing> {
         let standing = self.measure(race, ours)?;
+        self.print(race, &standing).map(|()| standing)
+    }
+
+    /// The same, where our side is our Python package. It gets the first peer's arguments.
+    pub fn run_in_python(&mut self, race: &Race) -> Result<()> {
+        let mut arguments = race.peers[0].1.clone();
+        arguments["peer"] = PACKAGE.into();
+        let standing = self.take_turns(race, |python| python.call(race.job, &arguments))?;
+        self.print(race, &standing)
+    }
+
+    fn print(&mut self, race: &Race, standing: &Standing) -> Result<()> {
         for (name, theirs, worst) in &standing.peers {
             let (seconds, work) = (standing.seconds, &race.work);
             self.row(
@@ -139,7 +167,7 @@ impl Track {
                 ),
             )?;
         }
-        Ok(standing)
+        Ok(())
     }
 
     /// A row for a ratio that follows from others.

@@ -1,11 +1,11 @@
-//! One SVM against LIBSVM (in scikit-learn) and oneDAL (in scikit-learn-intelex).
+//! One SVM against LIBSVM (in scikit-learn) and oneDAL (in scikit-learn-intelex), through the crate and through Python.
 
 use anyhow::Result;
 use cordscan_core::{Classifier, Dataset, FeatureMatrix, Features, Scaling};
 use cordscan_multiclass::{Kernel, Params, svm};
 use serde_json::json;
 
-use super::race::{Lap, Race, Standing, Track, disagreement, relative_error, repeated};
+use super::race::{Lap, PACKAGE, Race, Standing, Track, disagreement, relative_error, repeated};
 use crate::datasets;
 
 /// A batch has about this many rows, and this many come one by one.
@@ -66,9 +66,9 @@ impl Cell<'_> {
             svm::Params { c, kernel, cache_bytes: CACHE_MEGABYTES << 20, ..Default::default() };
         // oneDAL has no one-class SVM.
         let (machine, own, peers) = match self.task {
-            Task::Classes => ("SVC", ("C", c), &["LIBSVM", "oneDAL"][..]),
-            Task::Regression => ("SVR", ("C", c), &["LIBSVM", "oneDAL"][..]),
-            Task::OneClass => ("OneClassSVM", ("nu", NU), &["LIBSVM"][..]),
+            Task::Classes => ("SVC", ("C", c), &["LIBSVM", "oneDAL", PACKAGE][..]),
+            Task::Regression => ("SVR", ("C", c), &["LIBSVM", "oneDAL", PACKAGE][..]),
+            Task::OneClass => ("OneClassSVM", ("nu", NU), &["LIBSVM", PACKAGE][..]),
         };
         let settings = json!({
             "machine": machine, own.0: own.1, "kernel": self.kernel, "gamma": gamma, "tol": svm.tolerance, "cache_size": CACHE_MEGABYTES,

@@ -46,9 +46,7 @@ pub fn run(args: &args::Compare) -> Result<Exit> {
     terminal::unless_closed(if args.json {
         terminal::say_json(&compared)
     } else {
-        let counts = compared.counts().map(|(status, count)| format!("{count} {status}"));
-        let heading = format!("{}.\n{}", counts.join(", "), compared.summary());
-        terminal::say(terminal::with_tables(heading, &compared.tables()))
+        terminal::say(terminal::with_tables(compared.heading(), &compared.tables()))
     })?;
     Ok(Exit::after(compared.standing()))
 }

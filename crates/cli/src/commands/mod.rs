@@ -11,6 +11,7 @@ mod inspect;
 mod learn;
 mod simulate;
 
+use std::ffi::OsString;
 use std::io::Write;
 
 use anyhow::Result;
@@ -19,14 +20,13 @@ use clap::CommandFactory;
 use crate::args::{Command, Inspect};
 use crate::exit::Exit;
 
-pub fn run(command: Command) -> Result<Exit> {
+pub fn run(command: Command, arguments: &[OsString]) -> Result<Exit> {
     let done = match command {
         Command::Demo { asset, out, replace } => demo::run(asset, &out, replace),
         Command::Info(args) => info::run(&args),
         Command::Calibrate(args) => calibrate::run(&args),
         Command::Inspect(args) => {
-            let typed =
-                std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+            let typed = arguments.iter().map(|it| it.to_string_lossy().into_owned()).collect();
             return inspect::run(&Inspect { typed, ..args });
         }
         Command::History(args) => return history::run(&args),

@@ -1,4 +1,4 @@
-//! The rows of a file or a stream.
+//! The rows of a file, a stream or an array.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -27,6 +27,7 @@ pub(super) type LastNotes = Arc<OnceLock<Vec<String>>>;
 /// What happens once the rows have been read.
 pub(super) enum Reopen {
     File(PathBuf, io::Options, Box<io::Selection>),
+    Array(io::Array, Box<io::Selection>),
     /// They can't be read again. If they are live, an end before its time is noted here.
     Never(Option<End>),
 }
@@ -70,6 +71,7 @@ impl FileRows {
             (None, Reopen::File(path, options, selection)) => {
                 io::Recording::open(path, options, selection)?
             }
+            (None, Reopen::Array(array, selection)) => io::Recording::of_array(array, selection)?,
             (None, Reopen::Never(_)) => {
                 return Err(io::Error::Unusable(
                     "it must be read twice, so it needs to be a file".into(),

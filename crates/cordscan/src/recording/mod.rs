@@ -1,7 +1,9 @@
 //! One recording, whether it is a file, a stream, an array or a simulation.
 
 mod file;
+mod input;
 mod live;
+mod origin;
 mod reading;
 
 use std::collections::{BTreeSet, HashMap};
@@ -9,17 +11,18 @@ use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, Once};
 
-use cordscan_inspect::{self as chain, Axis, Block, Blocks, Break, Channel, Layout};
+use cordscan_core::checkpoint;
+use cordscan_inspect::{self as chain, Block, Blocks, Break, Channel, Layout};
 use cordscan_io as io;
-use serde::Serialize;
 
 use self::file::{FileRows, LastNotes, Reopen};
+pub use self::input::Input;
 pub use self::live::Live;
+pub use self::origin::Origin;
 pub use self::reading::Reading;
 use crate::error::{Error, Result, about, invalid};
-use crate::fingerprint::{Fingerprint, file_name};
 
 /// How the first line of a simulated recording starts, by which whatever is made of it can say so.
 pub(crate) const SIMULATED: &str = "# Simulated by cordscan; not a measurement";
@@ -45,50 +48,6 @@ pub struct Recording {
 }
 
 type Listener = Box<dyn Fn(&str) + Send + Sync>;
-
-/// Where a recording came from, and how it was read.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Origin {
-    /// Its file, or the name that it was given.
-    pub path: PathBuf,
-    /// Whether it is a file, which can be read again.
-    pub is_file: bool,
-    /// Whether it was simulated, not measured.
-    pub simulated: bool,
-    /// Where or when its rows were taken.
-    pub axis: Axis,
-    /// How it is read, in words.
-    pub notes: Vec<String>,
-    #[serde(skip)]
-    sha256: Arc<OnceLock<String>>,
-}
-
-impl Origin {
-    /// That of its file, which is read for it once; `None` if it isn't a file.
-    pub(crate) fn sha256(&self) -> Result<Option<String>> {
-        if self.is_file && self.sha256.get().is_none() {
-            let file = about(&self.path, || {
-                Ok(Fingerprint::of(&self.path, std::fs::File::open(&self.path)?)?)
-            })?;
-            self.sha256.get_or_init(|| file.sha256);
-        }
-        Ok(self.sha256.get().cloned())
-    }
-
-    /// The file's name, without its folder.
-    pub fn name(&self) -> String {
-        file_name(&self.path)
-    }
-
-    /// The short name of what its places are measured in.
-    pub(crate) fn unit(&self) -> &'static str {
-        match self.axis.unit() {
-            chain::Unit::Samples => "sample",
-            chain::Unit::Seconds => "s",
-            chain::Unit::Metres => "m",
-        }
-    }
-}
 
 impl Recording {
     /// Opens a file of any known format. `-` is standard input.
@@ -119,6 +78,18 @@ impl Recording {
         })
     }
 
+    /// Takes columns in memory, and reads them as it would in a file.
+    pub fn of_array(name: impl AsRef<Path>, array: io::Array, reading: &Reading) -> Result<Self> {
+        about(name.as_ref(), || {
+            let selection = reading.selection()?;
+            let rows = io::Recording::of_array(&array, &selection)?;
+            let again = Reopen::Array(array.clone(), selection.into());
+            let mut recording = Self::of_file(name.as_ref(), rows, reading, again)?;
+            recording.origin.array = Some(array);
+            Ok(recording)
+        })
+    }
+
     /// Takes raw frames or text as they arrive. If they break off, what came before is inspected.
     pub fn live(mut live: Live, reading: &Reading) -> Result<Self> {
         live.frame = reading.format.raw.map(|(sample, channels)| sample.size() * channels.max(1));
@@ -145,6 +116,7 @@ impl Recording {
                 simulated: false,
                 axis,
                 notes: Vec::new(),
+                array: None,
                 sha256: Arc::default(),
             },
             order: (0..rows.channels().len()).collect(),
@@ -192,7 +164,7 @@ impl Recording {
     }
 
     /// The same once it has been read, with the notes on its footer and on other lines that were no samples.
-    pub(crate) fn origin_as_read(&self) -> Origin {
+    pub fn origin_as_read(&self) -> Origin {
         let notes = self.origin.notes.iter().chain(self.last_notes.get().into_iter().flatten());
         Origin { notes: notes.cloned().collect(), ..self.origin.clone() }
     }
@@ -235,7 +207,7 @@ impl Recording {
     }
 
     /// Gives out the channels of metallic area too, after the others or `alone`. Returns how many there are.
-    pub(crate) fn show_areas(&mut self, alone: bool) -> usize {
+    pub fn show_areas(&mut self, alone: bool) -> usize {
         self.order.retain(|at| !alone && !self.areas.contains(at));
         self.order.extend(self.areas.clone());
         self.areas.len()
@@ -270,6 +242,7 @@ impl chain::Recording for Recording {
         Ok(Box::new(self.rows.blocks()?.chain(at_end).map(move |block| {
             let mut block: Block = block?;
             rows += block.frames.len() / width;
+            checkpoint((block.frames.len() / width) as u64);
             if !self.order.iter().copied().eq(0..width) && block.frames.len().is_multiple_of(width)
             {
                 let frames = block.frames.chunks_exact(width);

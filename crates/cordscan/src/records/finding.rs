@@ -146,7 +146,8 @@ impl FindingRecord {
         }
     }
 
-    pub(crate) fn columns() -> Vec<&'static str> {
+    /// Those of a findings file.
+    pub fn columns() -> Vec<&'static str> {
         [
             &["id"][..],
             &Extent::COLUMNS,

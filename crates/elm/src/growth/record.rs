@@ -1,5 +1,7 @@
 //! The sizes that growth has tried, and the one that it would keep.
 
+use cordscan_core::checkpoint;
+
 use crate::{Measure, Outcome, Stop, Trial};
 
 pub(super) struct Record {
@@ -18,6 +20,7 @@ impl Record {
 
     /// Notes a trial, and says whether it is now the one to keep.
     pub fn note(&mut self, nodes: usize, error: f64) -> bool {
+        checkpoint(1);
         let trial = Trial { nodes, error };
         self.trials.push(trial);
         // All errors that meet the target are equally good, and then fewer nodes win.

@@ -1,6 +1,8 @@
-//! LIBSVM's model files, as `svm-train` writes and `svm-predict` reads them.
+//! LIBSVM's models: their layout, their training, and the files that `svm-train` writes and `svm-predict` reads.
 
+mod layout;
 mod read;
+mod weighted;
 mod write;
 
 use std::ops::RangeInclusive;
@@ -8,6 +10,9 @@ use std::ops::RangeInclusive;
 use cordscan_core::{Dataset, Features, Matrix, Scaler, SparseMatrix};
 use cordscan_svm::{DecisionFunctions, Kernel};
 
+use self::layout::Function;
+pub use self::layout::Layout;
+pub use self::weighted::{Solved, Weighted};
 use crate::{Error, Model, Regressor, Scheme, Sigmoid};
 
 /// LIBSVM predicts in `f64`, and this tolerance makes us do so too.
@@ -34,7 +39,7 @@ pub struct Libsvm {
     /// A column's number is LIBSVM's index.
     vectors: SparseMatrix,
     /// As [`DecisionFunctions::iter`] gives them.
-    functions: Vec<(f64, Vec<(usize, f64)>)>,
+    functions: Vec<Function>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,9 +117,4 @@ impl Libsvm {
             DecisionFunctions::from_parts(self.kernel, TOLERANCE, vectors, self.functions.clone())?;
         Ok((Scaler::identity(columns), functions))
     }
-}
-
-/// Where a support vector of the class `own` has its coefficient against the class `other`.
-fn column(own: usize, other: usize) -> usize {
-    other - usize::from(other > own)
 }

@@ -6,8 +6,7 @@ use std::str::FromStr;
 use cordscan_core::SparseMatrix;
 use cordscan_svm::Kernel;
 
-use super::{Libsvm, Task, column};
-use crate::scheme::pairs;
+use super::{Layout, Libsvm, Task};
 use crate::{Error, Sigmoid};
 
 const KEYS: [&str; 13] = [
@@ -111,7 +110,8 @@ impl FromStr for Libsvm {
             header.list::<f64>("rho", classes * (classes - 1) / 2)?.into_iter().map(|rho| -rho);
 
         let vectors = lines.map(|(at, line)| vector(at, line, classes - 1));
-        let (coefficients, mut rows): (Vec<_>, Vec<_>) = vectors.collect::<Result<_, _>>()?;
+        let (coefficients, mut rows): (Vec<Vec<f64>>, Vec<_>) =
+            vectors.collect::<Result<_, _>>()?;
         let total: usize = header.one("total_sv")?;
         if !text.trim_end_matches(' ').ends_with('\n') {
             return Err(Error::Libsvm(
@@ -132,16 +132,8 @@ impl FromStr for Libsvm {
         if counts.iter().sum::<usize>() != total {
             return Err(Error::Libsvm("nr_sv doesn't add up to total_sv".into()));
         }
-        let ranges = counts
-            .iter()
-            .scan(0, |next, count| Some(std::mem::replace(next, *next + count)..*next));
-        let (ranges, coefficients) = (Vec::from_iter(ranges), &coefficients);
-        let side = |own: usize, other| {
-            ranges[own].clone().map(move |at| (at, coefficients[at][column(own, other)]))
-        };
-        let terms = pairs(classes)
-            .map(|(a, b)| side(a, b).chain(side(b, a)).filter(|term| term.1 != 0.0).collect());
-        let functions = biases.zip(terms).collect();
+        let (coefficients, biases) = (coefficients.concat(), biases.collect());
+        let functions = Layout { counts, coefficients, biases }.functions()?;
 
         // A regression may have none, and decision functions need one.
         rows.extend(rows.is_empty().then(Vec::new));

@@ -6,8 +6,7 @@ use std::fmt::{self, Debug, Display};
 use cordscan_core::{Error as DataError, Features, Scaler, SparseMatrix};
 use cordscan_svm::{DecisionFunctions, Kernel, Machine};
 
-use super::{Libsvm, Task, column};
-use crate::scheme::pairs;
+use super::{Layout, Libsvm, Task};
 use crate::{Error, Model, Regressor, Scheme};
 
 impl Libsvm {
@@ -70,20 +69,6 @@ impl Libsvm {
         let lines = indices.iter().zip(scaler.iter()).map(line);
         (!scaler.is_identity()).then(|| format!("x\n0 1\n{}", String::from_iter(lines)))
     }
-
-    /// Each support vector's class and coefficients. A coefficient's sign tells the class.
-    fn coefficients(&self, classes: usize) -> Vec<(usize, Vec<f64>)> {
-        let has_sides = matches!(self.task, Task::Classification { .. });
-        let mut vectors = vec![(0, vec![0.0; classes - 1]); self.vectors.rows()];
-        for ((a, b), (_, terms)) in pairs(classes).zip(&self.functions) {
-            for &(vector, beta) in terms {
-                let (own, other) = if has_sides && beta < 0.0 { (b, a) } else { (a, b) };
-                vectors[vector].0 = own;
-                vectors[vector].1[column(own, other)] = beta;
-            }
-        }
-        vectors
-    }
 }
 
 /// Debug gives the shortest digits that read back as the same number.
@@ -113,26 +98,23 @@ impl Display for Libsvm {
             Kernel::Auto | Kernel::Wavelet { .. } => unreachable!("no file is made with these"),
         }?;
         let classes = self.labels().len().max(2);
-        let coefficients = self.coefficients(classes);
-        writeln!(f, "nr_class {classes}\ntotal_sv {}", coefficients.len())?;
-        line(f, "rho", self.functions.iter().map(|(bias, _)| -bias))?;
+        let has_sides = matches!(self.task, Task::Classification { .. });
+        let (layout, support) = Layout::of(&self.functions, classes, has_sides);
+        writeln!(f, "nr_class {classes}\ntotal_sv {}", support.len())?;
+        line(f, "rho", layout.biases.iter().map(|bias| -bias))?;
         if let Task::Classification { labels, sigmoids } = &self.task {
             line(f, "label", labels)?;
             if !sigmoids.is_empty() {
                 line(f, "probA", sigmoids.iter().map(|it| -it.slope))?;
                 line(f, "probB", sigmoids.iter().map(|it| -it.intercept))?;
             }
-            line(
-                f,
-                "nr_sv",
-                (0..classes).map(|class| coefficients.iter().filter(|it| it.0 == class).count()),
-            )?;
+            line(f, "nr_sv", &layout.counts)?;
         }
         writeln!(f, "SV")?;
-        let mut order = Vec::from_iter(0..coefficients.len());
-        order.sort_by_key(|&vector| coefficients[vector].0);
-        for vector in order {
-            coefficients[vector].1.iter().try_for_each(|beta| write!(f, "{beta:?} "))?;
+        for (vector, coefficients) in
+            support.into_iter().zip(layout.coefficients.chunks(classes - 1))
+        {
+            coefficients.iter().try_for_each(|beta| write!(f, "{beta:?} "))?;
             self.vectors
                 .sample(vector)
                 .entries()

@@ -98,23 +98,29 @@ pub struct Bands {
 impl WaveletPacket {
     /// Transforms a signal of at least 2^level samples.
     pub fn decompose(&self, signal: &[f64]) -> Result<Bands, Error> {
-        let step = Step::new(self.wavelet.low_pass()?, self.boundary);
         check_samples(signal)?;
-        if self.level > signal.len().ilog2().min(16) {
-            return Err(Error::Level { level: self.level, samples: signal.len() });
-        }
-        let mut lengths = vec![signal.len()];
-        for level in 0..self.level as usize {
-            lengths.push(step.output_length(lengths[level]));
-        }
-        let size = lengths[self.level as usize] << self.level;
-        let mut values = vec![0.0; 2 * size];
+        let mut bands = self.silence(signal.len())?;
+        let Bands { step, lengths, values } = &mut bands;
+        let size = values.len() / 2;
         let (even, odd) = values.split_at_mut(size);
         if self.level == 0 {
             even.copy_from_slice(signal);
         }
-        Node { step: &step, lengths: &lengths, mirrored: false, own: even, below: odd }
-            .split(Some(signal));
+        Node { step, lengths, mirrored: false, own: even, below: odd }.split(Some(signal));
+        Ok(bands)
+    }
+
+    /// The bands of so many zeros, to fill with coefficients of your own.
+    pub fn silence(&self, samples: usize) -> Result<Bands, Error> {
+        let step = Step::new(self.wavelet.low_pass()?, self.boundary);
+        if samples.checked_ilog2().is_none_or(|deepest| self.level > deepest.min(16)) {
+            return Err(Error::Level { level: self.level, samples });
+        }
+        let mut lengths = vec![samples];
+        for level in 0..self.level as usize {
+            lengths.push(step.output_length(lengths[level]));
+        }
+        let values = vec![0.0; 2 * (lengths[self.level as usize] << self.level)];
         Ok(Bands { step, lengths, values })
     }
 

@@ -8,7 +8,7 @@ mod stored;
 
 use std::sync::OnceLock;
 
-use cordscan_core::{Error, FeatureMatrix, Features, Scaler};
+use cordscan_core::{Error, FeatureMatrix, Features, Scaler, checkpoint};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -182,6 +182,7 @@ impl DecisionFunctions {
         let per_task = (WORK_PER_TASK / work.max(1)).clamp(1, 1024).next_multiple_of(LANES);
 
         let evaluate = |first: usize| -> Result<Vec<R>, Error> {
+            checkpoint(0);
             let rows = first..samples.rows().min(first + per_task);
             let scaled = scaler.map(|it| it.transform_rows(samples, rows.clone())).transpose()?;
             let (features, own): (&dyn Features, _) = match &scaled {
