@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import cordscan.svm
 import numpy as np
 import scipy.sparse
 import sklearn.datasets
@@ -15,6 +14,8 @@ import sklearn.preprocessing
 import sklearn.svm
 import sklearnex.svm
 from numpy.typing import NDArray
+
+import cordscan.svm
 
 Array = NDArray[Any]
 Timed = tuple[float, Array]

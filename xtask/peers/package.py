@@ -5,7 +5,6 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-import cordscan
 import numpy as np
 import pywt
 import sklearn.datasets
@@ -14,6 +13,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+
+import cordscan
 
 LEAST_SECONDS = 0.3
 
@@ -27,6 +28,12 @@ def search_small(peer: str, name: str, scaled: bool) -> Timed:
         model, {f"{step}C": np.logspace(-1, 3, 5), f"{step}gamma": np.logspace(-4, 0, 5)}
     )
     return repeated(lambda: search.fit(rows, labels).cv_results_["mean_test_score"], LEAST_SECONDS)
+
+
+def fit_unscaled(peer: str, name: str) -> Timed:
+    rows, labels = getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)
+    model = MODULES[peer].SVC(kernel="linear")
+    return repeated(lambda: model.fit(rows, labels), LEAST_SECONDS)[0], model.predict(rows)
 
 
 def fit_precomputed(peer: str, rows: int) -> Timed:

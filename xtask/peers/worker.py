@@ -144,6 +144,7 @@ JOBS: list[Callable[..., Timed]] = [
     machines.svm_predict_each,
     machines.grid_search,
     package.search_small,
+    package.fit_unscaled,
     package.fit_precomputed,
     package.packets_of_arrays,
     package.inspect_array,

@@ -93,7 +93,11 @@ fn the_papers_preset_runs_its_whole_budget_in_a_box_that_includes_zero() {
 fn a_hopeless_polynomial_ranks_worst_and_the_search_goes_on() {
     let septic = with_kernel(Kernel::Polynomial { degree: 7, gamma: 1.0, coef0: 0.0 });
     let params = Params { scaling: Scaling::None, ..septic };
-    let over = |gamma| Search { c: 0.7..=0.7, gamma: Some(gamma), ..grid(2) }.fit(&params, &iris());
+    // One flower is there twice, in two classes. Their coefficients must reach C, where rounding hides all else.
+    let iris = iris();
+    let rows = iris.features().iter().chain([iris.features().row(0)]);
+    let data = Dataset::new(rows, iris.label_names().chain(iris.label_names().last())).unwrap();
+    let over = |gamma| Search { c: 0.7..=0.7, gamma: Some(gamma), ..grid(2) }.fit(&params, &data);
     assert_eq!(over(4178.0..=4178.0), Err(Error::NoCandidate { tried: 4 }));
     let tuned = over(0.02..=4178.0).unwrap();
     assert_eq!((tuned.failures, tuned.params.svm.kernel.gamma()), (2, Some(0.02)));

@@ -179,7 +179,10 @@ def test_a_fit_that_fails_leaves_no_earlier_one():
 
 def test_a_hopeless_candidate_ends_with_a_warning():
     with pytest.warns(ConvergenceWarning):
-        assert svm.SVC(kernel="poly", degree=7, gamma=4178).fit(*IRIS).fit_status_ == 1
+        assert (
+            svm.SVC(kernel="poly", degree=7, gamma=4178).fit(IRIS[0][:, :2], IRIS[1]).fit_status_
+            == 1
+        )
 
 
 def test_a_one_class_weight_counts_as_so_many_copies():

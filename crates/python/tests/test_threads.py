@@ -40,7 +40,7 @@ def run(script):
     "work",
     [
         "svm.SVC(C=1e6, gamma=0.003).fit(X, y)",
-        "svm.SVR(kernel='linear', C=1e9, max_iter=10**15).fit(X[:100], y[:100])",
+        "svm.SVR(C=1e8, gamma=1e-4, max_iter=10**15).fit(X[:2400], y[:2400])",
         "svm.OneClassSVM().fit(X[:6000]).predict(np.broadcast_to(X[0], (10**9, 30)))",
         "svm.TunedSVC(search='paper').fit(X, y)",
         "elm.ELMClassifier(n_nodes=10_000).fit(X[:9000], y[:9000])",

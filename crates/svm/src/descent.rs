@@ -177,7 +177,8 @@ impl<'r, 'a, T: Real> Descent<'r, 'a, T> {
         let mut own: Vec<Variable> = working.iter().map(|&i| variables[i]).collect();
         // A little tighter, so that SMO's coarser gradient never thinks there is nothing to do.
         let limits = Limits { tolerance: 0.99 * limits.tolerance, ..limits };
-        let iterations = self.rows.lend(working, |rows| smo::run(rows, &mut own, limits));
+        let iterations =
+            self.rows.lend(working, |rows| smo::run(rows, &mut own, limits, self.iterations));
         self.iterations += iterations;
 
         // For a quadratic, the gain is the move times the mean of the gradients before and after.

@@ -40,6 +40,7 @@ mod kernel;
 mod lanes;
 mod machine;
 mod model;
+mod newton;
 mod pairs;
 mod params;
 mod points;

@@ -12,12 +12,18 @@ use cordscan_core::checkpoint;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use crate::dual::{Gap, Variable};
+use crate::dual::{Gap, Variable, those};
 use crate::lanes::{Block, LANES, Real, lane, lane_mut, splat};
+use crate::newton::{self, MOST_FREE};
 use crate::rows::Fetcher;
 
 /// The iterations between checkpoints: some milliseconds at most.
 const UNWATCHED: u64 = 1024;
+
+/// The fewest iterations between Newton steps.
+const LEAST_STINT: u64 = 100;
+/// An iteration takes about as long as so many multiplications, and one for each variable.
+const ITERATION_COST: usize = 300;
 
 /// When a run of iterations ends.
 #[derive(Clone, Copy)]
@@ -26,13 +32,17 @@ pub(crate) struct Limits {
     pub iterations: u64,
     /// LIBSVM's τ: stands in for a curvature that isn't positive.
     pub least_curvature: f64,
+    /// The iterations of the whole solve after which SMO gets [help](crate::newton).
+    pub patience: u64,
 }
 
 /// Improves the variables' β, and returns the iterations made. It leaves their gradients stale.
+/// `earlier` are the iterations of the solve so far.
 pub(crate) fn run<T: Real>(
     mut rows: Fetcher<T>,
     variables: &mut [Variable],
     limits: Limits,
+    earlier: u64,
 ) -> u64 {
     // Only differences matter, and floats are finest near 0.
     let origin = Gap::of(variables).middle();
@@ -43,10 +53,19 @@ pub(crate) fn run<T: Real>(
         diagonal: std::mem::take(&mut rows.diagonal),
         least_curvature: limits.least_curvature,
     };
-    let iterations =
-        dispatch!(rows.engine.level, simd => state.iterate(simd, &mut rows, variables, limits));
-    checkpoint(iterations % UNWATCHED);
-    iterations
+    let (mut done, mut stint) = (0, limits.patience.saturating_sub(earlier).max(LEAST_STINT));
+    loop {
+        let iterations = stint.min(limits.iterations - done);
+        let made = dispatch!(rows.engine.level, simd => state.iterate(simd, &mut rows, variables, Limits { iterations, ..limits }));
+        checkpoint(made % UNWATCHED);
+        done += made;
+        if made < iterations || done == limits.iterations {
+            return done;
+        }
+        // SMO gets as much time as that took, so where it doesn't help, it at most doubles the time.
+        let work = state.jump(&mut rows, variables) / (variables.len() + ITERATION_COST);
+        stint = LEAST_STINT.max(work as u64);
+    }
 }
 
 struct State<T> {
@@ -85,6 +104,48 @@ impl<T: Real> State<T> {
         limits.iterations
     }
 
+    /// Takes Newton steps if few variables are free, and returns about the multiplications that it took.
+    fn jump(&mut self, rows: &mut Fetcher<T>, variables: &mut [Variable]) -> usize {
+        let places = those(variables, Variable::is_free);
+        if places.len() > MOST_FREE {
+            return MOST_FREE.pow(3);
+        }
+        let row = |&i: &usize| {
+            rows.fetch(i);
+            places.iter().map(|&j| lane(rows.fetched(i), j).to_f64()).collect()
+        };
+        let kernel = Vec::from_iter(places.iter().map(row));
+        let current =
+            |&i: &usize| Variable { gradient: lane(&self.gradient, i).to_f64(), ..variables[i] };
+        let mut free = Vec::from_iter(places.iter().map(current));
+        let work = newton::improve(&mut free, &kernel, T::ROUNDING);
+
+        let mut drops = vec![Block::splat(0.0); self.gradient.len()];
+        for (&i, moved) in places.iter().zip(&free) {
+            rows.fetch(i);
+            let change = moved.beta - std::mem::replace(&mut variables[i].beta, moved.beta);
+            dispatch!(rows.engine.level, simd => for (drops, row) in drops.iter_mut().zip(rows.fetched(i)) {
+                drops.add_weighted(simd, [(row, change)].into_iter());
+            });
+            self.note(i, moved);
+        }
+        for (gradient, drops) in self.gradient.iter_mut().zip(drops) {
+            gradient
+                .0
+                .iter_mut()
+                .zip(drops.0)
+                .for_each(|(g, drop)| *g = T::from_f64(g.to_f64() - drop));
+        }
+        work + places.len() * variables.len()
+    }
+
+    /// Notes which ways a variable may now move.
+    #[inline(always)]
+    fn note(&mut self, sample: usize, variable: &Variable) {
+        *lane_mut(&mut self.rise_offsets, sample) = T::from_f64(variable.rise_offset());
+        *lane_mut(&mut self.fall_offsets, sample) = T::from_f64(variable.fall_offset());
+    }
+
     /// Raises βᵢ and lowers βⱼ, to the best point on that line or to a bound.
     #[inline(always)]
     fn step(&mut self, variables: &mut [Variable], i: usize, j: usize, k_ij: f64) -> f64 {
@@ -98,12 +159,8 @@ impl<T: Real> State<T> {
         let step = (slope / curvature.max(self.least_curvature)).min(room_up).min(room_down);
         variables[i].beta = if step == room_up { ceiling } else { (up.beta + step).min(ceiling) };
         variables[j].beta = if step == room_down { floor } else { (down.beta - step).max(floor) };
-        for sample in [i, j] {
-            *lane_mut(&mut self.rise_offsets, sample) =
-                T::from_f64(variables[sample].rise_offset());
-            *lane_mut(&mut self.fall_offsets, sample) =
-                T::from_f64(variables[sample].fall_offset());
-        }
+        self.note(i, &variables[i]);
+        self.note(j, &variables[j]);
         step
     }
 

@@ -20,6 +20,8 @@ use crate::{Error, Gram, Kernel, Outcome, Params, Problem, Samples, Solution, St
 
 /// The most members of one problem.
 const MAX_MEMBERS: usize = 100_000_000;
+/// The iterations for each sample from which SMO counts as crawling. Most problems need one or two.
+const PATIENCE: u64 = 5;
 
 impl Params {
     /// Solves one two-class problem.
@@ -183,6 +185,7 @@ impl Solver<'_> {
             let limits = Limits {
                 tolerance: attainable,
                 iterations: cap - self.iterations,
+                patience: PATIENCE * self.variables.len() as u64,
                 least_curvature: 1e-12 * magnitude.clamp(1.0 / f64::RANGE, 1.0),
             };
             let progress = descent.round(&mut self.variables, gap, limits);

@@ -254,6 +254,24 @@ fn a_warm_start_saves_iterations() {
 }
 
 #[test]
+fn features_of_very_different_sizes_take_few_iterations() {
+    for seed in 0..8 {
+        let mut case = Case::random(seed, 300, 6, 0.2);
+        let stretched = |(at, x): (usize, &f64)| x * 5_f64.powi(at as i32 % 6 - 2);
+        case.rows =
+            Matrix::new(6, case.rows.values().iter().enumerate().map(stretched).collect()).unwrap();
+        let params = Params { c: 10.0, kernel: Kernel::Linear, ..Params::default() };
+        let targets = case.targets();
+        for task in [Task::Classification, Task::Regression { targets: &targets, epsilon: 0.1 }] {
+            let solution = params.solve_task(task, &case.problem()).unwrap();
+            case.assert_kkt_of(task, &params, &solution);
+            // SMO alone takes millions.
+            assert!(solution.outcome.iterations < 100_000, "{:?}", solution.outcome);
+        }
+    }
+}
+
+#[test]
 fn the_iteration_cap_is_reported() {
     let case = Case::random(5, 300, 3, 0.2);
     let params = Params { max_iterations: Some(7), ..Params::default() };

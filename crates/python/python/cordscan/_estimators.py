@@ -42,7 +42,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _start_fit(self) -> None:
         """After a fit that fails, no earlier one is left to predict with the new settings."""
-        vars(self).pop("_fitted", None)
+        self.__dict__.pop("_fitted", None)
         self._validate_params()
 
     def _check_fitted(self) -> None:
@@ -82,7 +82,7 @@ def rows(X: Any) -> Any:
 
 
 def doubles(values: Any) -> Doubles:
-    return np.require(values, np.float64, "CA")
+    return np.require(values, np.float64, ["C", "A"])
 
 
 def classes_of(y: Data) -> tuple[Array, NDArray[np.uintp]]:

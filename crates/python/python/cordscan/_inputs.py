@@ -145,7 +145,7 @@ def _samples_by_channels(given: Any) -> NDArray[Any]:
 def _rows_of(array: NDArray[Any]) -> Callable[[int, int], NDArray[np.float64]]:
     def rows(start: int, end: int) -> NDArray[np.float64]:
         filled = np.ma.filled(array[start:end].astype(np.float64, copy=False), np.nan)
-        return np.require(filled, requirements="CA").ravel()
+        return np.require(filled, requirements=["C", "A"]).ravel()
 
     return rows
 

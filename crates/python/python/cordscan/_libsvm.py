@@ -33,6 +33,7 @@ class Predictors(dict[str, Any]):
 class Machines(Estimator):
     """It sets scikit-learn's private attributes too, as its properties and converters read them."""
 
+    n_iter_: Any
     _gamma: float
 
     def _kernel(self, gamma: float) -> Any:
@@ -104,7 +105,7 @@ class Machines(Estimator):
         self.fit_status_ = int(solved["capped"] or solved["blurred"])
         self._fitted = Predictors()
         if self.fit_status_:
-            cause = f"max_iter={self.max_iter}" if solved["capped"] else "rounding hides tol"
+            cause = f"max_iter={self._num_iter.max()}" if solved["capped"] else "rounding hides tol"
             advice = "Consider pre-processing your data with StandardScaler or MinMaxScaler."
             warnings.warn(f"Solver terminated early ({cause}).  {advice}", ConvergenceWarning, 3)
 

@@ -49,7 +49,7 @@ def inspection(
     cuts = np.arange(0, len(shown), -(-len(shown) // COLUMNS))
     low = np.ma.masked_invalid(np.fmin.reduceat(bins[shown, :, 0], cuts))
     high = np.ma.masked_invalid(np.fmax.reduceat(bins[shown, :, 1], cuts))
-    centres = np.ma.median(low + high, axis=0) / 2
+    centres = np.ma.median(low + high, axis=0) / 2  # type: ignore[no-untyped-call]
     reach = np.ma.maximum(high - centres, centres - low).filled(0).max() or 1.0
 
     title = f"{record['file']}: {len(record['findings'])} findings"

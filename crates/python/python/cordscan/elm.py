@@ -206,6 +206,7 @@ class ELMClassifier(ClassifierMixin, _ELM):  # type: ignore[misc]
     trials_ : each size that growth tried, with its error.
     """
 
+    classes_: Array
     _parameter_constraints = _ELM._parameter_constraints | {"balance_classes": ["boolean"]}
 
     def __init__(
@@ -260,8 +261,8 @@ class ELMClassifier(ClassifierMixin, _ELM):  # type: ignore[misc]
 
     def predict(self, X: Data) -> Array:
         """Each sample's class."""
-        winners = self._outputs(X).argmax(axis=1)
-        return np.take(self.classes_, winners)
+        winners: Array = self._outputs(X).argmax(axis=1)
+        return self.classes_.take(winners)
 
 
 class ELMRegressor(MultiOutputMixin, RegressorMixin, _ELM):  # type: ignore[misc]

@@ -39,6 +39,7 @@ def _has_probabilities(estimator: "SVC") -> bool:
 class SVC(Machines, sklearn.svm.SVC):  # type: ignore[misc]
     """C-support vector classification, with the parameters and attributes of `sklearn.svm.SVC`."""
 
+    classes_: Array
     _parameter_constraints = sklearn.svm.SVC._parameter_constraints | _THREADS
 
     def __init__(
@@ -116,8 +117,10 @@ class SVC(Machines, sklearn.svm.SVC):  # type: ignore[misc]
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         samples = self._samples(X)
         if self.break_ties and len(self.classes_) > 2:
-            return self.classes_.take(self._machines().scores(samples, self._job()).argmax(axis=1))
-        return self.classes_.take(self._machines().predict(samples, self._job()))
+            winners: NDArray[np.intp] = self._machines().scores(samples, self._job()).argmax(axis=1)
+        else:
+            winners = self._machines().predict(samples, self._job())
+        return self.classes_.take(winners)
 
     def decision_function(self, X: Data) -> Doubles:
         """For two classes, the machine's value. For more, see `decision_function_shape`."""
