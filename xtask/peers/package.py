@@ -30,8 +30,8 @@ def search_small(peer: str, name: str, scaled: bool) -> Timed:
     return repeated(lambda: search.fit(rows, labels).cv_results_["mean_test_score"], LEAST_SECONDS)
 
 
-def fit_unscaled(peer: str, name: str) -> Timed:
-    rows, labels = getattr(sklearn.datasets, f"load_{name}")(return_X_y=True)
+def fit_unscaled(peer: str) -> Timed:
+    rows, labels = sklearn.datasets.load_wine(return_X_y=True)
     model = MODULES[peer].SVC(kernel="linear")
     return repeated(lambda: model.fit(rows, labels), LEAST_SECONDS)[0], model.predict(rows)
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::Error;
 use crate::source::{BLOCK_ROWS, Batch, Column, Source};
+use crate::{Coordinate, Error};
 
 /// About the values that are asked for at a time, as asking may mean waiting for a lock.
 const VALUES_AT_A_TIME: usize = 1 << 19;
@@ -18,6 +18,7 @@ type Rows = dyn Fn(Range<usize>) -> std::io::Result<Vec<f64>> + Send + Sync;
 pub struct Array {
     columns: Vec<Column>,
     rows: Arc<Rows>,
+    step: Option<(Coordinate, f64)>,
 }
 
 impl Array {
@@ -26,7 +27,12 @@ impl Array {
         columns: Vec<Column>,
         rows: impl Fn(Range<usize>) -> std::io::Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
-        Self { columns, rows: Arc::new(rows) }
+        Self { columns, rows: Arc::new(rows), step: None }
+    }
+
+    /// With the time or the distance between its rows, as a file's header may give it.
+    pub fn with_step(self, step: Option<(Coordinate, f64)>) -> Self {
+        Self { step, ..self }
     }
 
     /// All values, some rows at a time.
@@ -48,7 +54,10 @@ impl Array {
             batch.values.extend_from_slice(&piece[std::mem::replace(&mut given, end)..end]);
             Ok(())
         };
-        Source::new(self.columns.clone(), Vec::new(), Box::new(blocks))
+        Ok(Source {
+            step: self.step,
+            ..Source::new(self.columns.clone(), Vec::new(), Box::new(blocks))?
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use clap::{Args, Command, FromArgMatches};
 use cordscan::Input;
-use cordscan_io::{Array, Column};
+use cordscan_io::{Array, Column, Coordinate};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -22,14 +22,20 @@ pub struct Given {
     columns: Vec<(Option<String>, Option<String>, bool)>,
     /// For an array: gives the values from one row up to another.
     rows: Option<Py<PyAny>>,
+    /// If they are even: whether they are apart in time, not in metres, and by how much.
+    step: Option<(bool, f64)>,
 }
 
 impl From<Given> for Input {
-    fn from(Given { path, simulated, columns, rows }: Given) -> Self {
+    fn from(Given { path, simulated, columns, rows, step }: Given) -> Self {
         let columns =
             columns.into_iter().map(|(name, unit, is_stamps)| Column { name, unit, is_stamps });
-        let array =
-            rows.map(|rows| Array::new(columns.collect(), move |range| values(&rows, range)));
+        let step = step.map(|(is_time, step)| {
+            (if is_time { Coordinate::Seconds } else { Coordinate::Metres }, step)
+        });
+        let array = rows.map(|rows| {
+            Array::new(columns.collect(), move |range| values(&rows, range)).with_step(step)
+        });
         Self { path, array, simulated }
     }
 }

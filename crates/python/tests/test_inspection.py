@@ -95,6 +95,16 @@ def test_a_frame_is_read_as_its_file_is(command):
     assert cordscan.inspect(given).simulated and not cordscan.inspect(frame).simulated
 
 
+@pytest.mark.parametrize("axis", [{}, {"spacing": "1mm"}, {"rate": 500}])
+def test_what_read_gives_is_inspected_as_its_file_and_a_part_keeps_its_place(axis):
+    np.save("run.npy", table("belt.csv").to_numpy()[:20_000, 1:])
+    frame, expected = cordscan.read("run.npy", **axis), cordscan.inspect("run.npy", **axis).findings
+    assert_frame_equal(cordscan.inspect(frame).findings, expected)
+    if "spacing" in axis:
+        last = cordscan.inspect(frame.iloc[5000::2]).findings.end_m.max()
+        assert last == pytest.approx(expected.end_m.max(), abs=0.1)
+
+
 def test_dates_place_the_rows_and_dropped_rows_are_not_assessed():
     frame = table("belt.csv").iloc[:30_000, 1:]
     stamped = frame.set_index(

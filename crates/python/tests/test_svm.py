@@ -9,7 +9,7 @@ import pytest
 import scipy.sparse
 import sklearn.svm
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_iris, load_wine, make_classification
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine, make_classification
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -183,6 +183,15 @@ def test_a_hopeless_candidate_ends_with_a_warning():
             svm.SVC(kernel="poly", degree=7, gamma=4178).fit(IRIS[0][:, :2], IRIS[1]).fit_status_
             == 1
         )
+
+
+def test_unscaled_features_reach_the_optimum():
+    """LIBSVM is no reference here, as it rounds the kernel to `f32`. The duality gap needs none."""
+    X, y = load_breast_cancer(return_X_y=True)
+    model = svm.SVC(kernel="linear").fit(X, y)
+    square = (model.coef_**2).sum()
+    primal = square / 2 + (1 - (2 * y - 1) * model.decision_function(X)).clip(min=0).sum()
+    assert_allclose(abs(model.dual_coef_).sum() - square / 2, primal, rtol=1e-3)
 
 
 def test_a_one_class_weight_counts_as_so_many_copies():

@@ -33,16 +33,14 @@ pub fn run(track: &mut Track) -> Result<()> {
             ONE_ROW,
         )?;
     }
-    for set in ["wine", "breast_cancer"] {
-        race(
-            format!("linear fit on {set}, unscaled"),
-            "fit_unscaled",
-            "LIBSVM",
-            json!({"name": set}),
-            disagreement,
-            MOST_DISAGREEMENT,
-        )?;
-    }
+    race(
+        "linear fit on wine, unscaled".into(),
+        "fit_unscaled",
+        "LIBSVM",
+        json!({}),
+        disagreement,
+        MOST_DISAGREEMENT,
+    )?;
     for rows in [500, 8000] {
         let work = format!("fit on a precomputed kernel, {rows} rows");
         race(

@@ -10,12 +10,10 @@ import pandas
 
 from . import _native, _options
 from ._files import Model, Profile
-from ._inputs import Inputs, Recording, Table
+from ._inputs import AXES, Inputs, Recording, Table
 from ._jobs import Progress, watched
 from ._options import Path
 from ._results import Comparison, History, Inspection
-
-AXES = {"m": "position_m", "s": "time_s"}
 
 
 def read(
@@ -28,7 +26,7 @@ def read(
     """A column for each channel, with NaN for a missing sample.
 
     The index is `position_m` or `time_s`, if the recording has either. `attrs` has the channels'
-    `units`, `notes` on how it was read, and whether it is `simulated`.
+    `units`, any even `step`, `notes` on how it was read, and whether it is `simulated`.
     """
     with Inputs() as inputs, watched(n_jobs, progress, "rows") as job:
         source, flags = inputs.recording(recording, "array"), inputs.flags(options, _options.Read)
@@ -43,7 +41,7 @@ def read(
     if facts["unit"] in AXES:
         along = places if facts["step"] is None else facts["step"] * np.arange(len(frame))
         frame.index = pandas.Index(along, name=AXES[facts["unit"]])
-    frame.attrs = {"units": units, "notes": facts["notes"], "simulated": facts["simulated"]}
+    frame.attrs = {"units": units} | {key: facts[key] for key in ("step", "notes", "simulated")}
     return frame
 
 

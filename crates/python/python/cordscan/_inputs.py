@@ -18,6 +18,7 @@ from ._options import Path
 Recording: TypeAlias = Path | ArrayLike | pandas.DataFrame
 Table: TypeAlias = Path | pandas.DataFrame
 
+AXES = {"m": "position_m", "s": "time_s"}
 FILES = {"profile", "model", "rules", "review", "base_review", "register"}
 LISTS = {"channels", "ignore"}
 
@@ -95,7 +96,13 @@ class Inputs:
         return flags
 
     def recording(self, given: Recording, name: str) -> dict[str, Any]:
-        own: dict[str, Any] = {"path": name, "simulated": False, "columns": [], "rows": None}
+        own: dict[str, Any] = {
+            "path": name,
+            "simulated": False,
+            "columns": [],
+            "rows": None,
+            "step": None,
+        }
         if isinstance(given, str | os.PathLike):
             return own | {"path": self.file(given, name)}
         if not isinstance(given, pandas.DataFrame | pandas.Series):
@@ -111,7 +118,10 @@ class Inputs:
         own["simulated"], units = bool(given.attrs.get("simulated")), given.attrs.get("units", {})
         names = [str(column) if named else None for column in frame.columns]
         columns = [column for _, column in frame.items()]
-        if frame.index.name is not None or not frame.index.equals(pandas.RangeIndex(len(frame))):
+        is_plain = all(column.dtype.kind in "iuf" for column in columns)
+        if is_plain and _is_even(frame.index, given.attrs.get("step")):
+            own["step"] = frame.index.name == AXES["s"], given.attrs["step"]
+        elif frame.index.name is not None or not frame.index.equals(pandas.RangeIndex(len(frame))):
             # It may be the axis, or show that rows were dropped.
             names.append(str(frame.index.name or "index"))
             columns.append(frame.index.to_series())
@@ -129,6 +139,13 @@ class Inputs:
 
 def _has_names(frame: pandas.DataFrame) -> bool:
     return not frame.columns.equals(pandas.RangeIndex(frame.shape[1]))
+
+
+def _is_even(index: "pandas.Index[Any]", step: float | None) -> bool:
+    """Whether it is still as `read` made it from a step."""
+    if step is None or index.name not in AXES.values():
+        return False
+    return np.array_equal(index, step * np.arange(len(index)))
 
 
 def _samples_by_channels(given: Any) -> NDArray[Any]:

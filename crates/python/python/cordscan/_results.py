@@ -26,8 +26,12 @@ CHANGE = "status remark growth name class channels base_at base_m base_ids base_
 RUN = "number date file sha256 simulated inspector length_m findings not_assessed"
 TRACK = "name position_m first_seen last_seen trend growth seen"
 TREND = "name status trend limit unit per_year reached_on earliest latest"
-# Those that stay text, even where all rows lack them.
-TEXT = {"asset", "class", "nearest_class", "name", "remark", "reached_on", "earliest", "latest"}
+# Those that hold no numbers. The others are floats where all rows lack them.
+TEXT = (
+    "advice asset base_ids channels citation class comparison date earliest file first_seen inspector "
+    "last_seen latest name nearest_class needs_review new_ids reached_on reason remark seen sha256 "
+    "status trend unit"
+)
 
 SHOWN_ROWS = 20
 STANDINGS = {
@@ -46,11 +50,7 @@ def frame(records: list[dict[str, Any]], columns: str | list[str]) -> pandas.Dat
     if "channels" in table:
         table["channels"] = table["channels"].map(" ".join)
     return table.astype(
-        {
-            name: float
-            for name in table
-            if name not in TEXT and len(table) and table[name].isna().all()
-        }
+        {name: float for name in table if name not in TEXT.split() and table[name].isna().all()}
     )
 
 
