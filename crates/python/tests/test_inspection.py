@@ -101,8 +101,9 @@ def test_what_read_gives_is_inspected_as_its_file_and_a_part_keeps_its_place(axi
     frame, expected = cordscan.read("run.npy", **axis), cordscan.inspect("run.npy", **axis).findings
     assert_frame_equal(cordscan.inspect(frame).findings, expected)
     if "spacing" in axis:
-        last = cordscan.inspect(frame.iloc[5000::2]).findings.end_m.max()
-        assert last == pytest.approx(expected.end_m.max(), abs=0.1)
+        part = cordscan.inspect(frame.iloc[5000::2]).findings
+        strongest = [it.start_m[it.snr.idxmax()] for it in (part, expected)]
+        assert strongest[0] == pytest.approx(strongest[1], abs=0.1)
 
 
 def test_dates_place_the_rows_and_dropped_rows_are_not_assessed():
