@@ -169,7 +169,7 @@ impl Calibrated {
 
     /// Writes the profile to a file.
     pub fn save(&self, output: impl Into<Output>) -> Result<()> {
-        output.into().write(Self::KIND, |file| Ok(file.write_all(self.text.as_bytes())?))
+        output.into().save(Self::KIND, self.text.as_bytes())
     }
 }
 

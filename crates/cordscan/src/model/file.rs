@@ -49,7 +49,7 @@ impl Model {
     /// Writes its file.
     pub fn save(&self, output: impl Into<Output>) -> Result<()> {
         let bytes = self.to_bytes()?;
-        output.into().write(Self::KIND, |file| Ok(file.write_all(&bytes)?))
+        output.into().save(Self::KIND, &bytes)
     }
 
     /// From the content of a model's file.

@@ -34,7 +34,7 @@ impl LibsvmFiles {
 
     /// Writes the text of either.
     pub fn save(text: &str, output: impl Into<Output>) -> Result<()> {
-        output.into().write(Self::KIND, |file| Ok(file.write_all(text.as_bytes())?))
+        output.into().save(Self::KIND, text.as_bytes())
     }
 }
 

@@ -32,7 +32,7 @@ impl Profile {
 
     /// Writes it as it was read, with its comments.
     pub fn save(&self, output: impl Into<Output>) -> Result<()> {
-        output.into().write(Self::KIND, |file| Ok(file.write_all(self.text.as_bytes())?))
+        output.into().save(Self::KIND, self.text.as_bytes())
     }
 }
 

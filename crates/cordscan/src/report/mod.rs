@@ -53,7 +53,7 @@ impl Report {
 
     /// Writes it to a file.
     pub fn save(&self, output: impl Into<Output>) -> Result<()> {
-        output.into().write(Self::KIND, |file| Ok(file.write_all(self.html.as_bytes())?))
+        output.into().save(Self::KIND, self.html.as_bytes())
     }
 }
 

@@ -36,6 +36,9 @@ class Machines(Estimator):
     n_iter_: Any
     _gamma: float
 
+    def _takes_kernel_values(self) -> bool:
+        return callable(self.kernel) or self.kernel == "precomputed"
+
     def _kernel(self, gamma: float) -> Any:
         gamma = max(float(gamma), NO_GAMMA)
         match self.kernel:
@@ -66,7 +69,7 @@ class Machines(Estimator):
         sample_weight: Data,
         by_class: Doubles | float = 1.0,
     ) -> None:
-        precomputed = callable(self.kernel) or self.kernel == "precomputed"
+        precomputed = self._takes_kernel_values()
         matrix = self._kernel_values(X, X) if callable(self.kernel) else X
         samples, features = matrix.shape
         if len(targets) not in (0, samples):
@@ -152,7 +155,7 @@ class Machines(Estimator):
             raise ValueError(
                 f"cannot use sparse input in {type(self).__name__!r} trained on dense data"
             )
-        if callable(self.kernel) or self.kernel == "precomputed":
+        if self._takes_kernel_values():
             return X.take(self.support_ if len(self.support_) else [0], axis=1)
         return rows(X)
 
@@ -160,7 +163,7 @@ class Machines(Estimator):
         vectors, count = self.support_vectors_, len(self.support_)
         if self._n_support.sum() != count:
             raise ValueError(f"The internal representation of {type(self).__name__} was altered")
-        if callable(self.kernel) or self.kernel == "precomputed":
+        if self._takes_kernel_values():
             # A sample's kernel values are its products with unit vectors.
             vectors = scipy.sparse.eye_array(count, max(count, 1), format="csr")
         coefficients = self._dual_coef_.toarray() if self._sparse else self._dual_coef_
