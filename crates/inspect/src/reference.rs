@@ -8,6 +8,10 @@ use crate::{AssetKind, Channel, Layout};
 /// A lift-off or a diameter may differ by this share, which changes a defect's size by about as much.
 const SAME_LENGTH: f64 = 0.05;
 
+/// Defects may read this many times smaller than the smallest in training, or longer than the longest: neighbours
+/// cancel in part, and noise takes some of a weak one.
+pub(crate) const MARGIN: f64 = 1.25;
+
 /// A quarter of the field may be lost, and is allowed for in the sizes.
 const WEAKEST_MAGNET: f64 = 0.75;
 

@@ -164,3 +164,19 @@ fn any_way_of_sampling_a_rope_gives_its_findings() {
         }
     }
 }
+
+#[test]
+fn what_is_sharper_than_any_leakage_is_no_indication_beside_a_reference() {
+    let sound = Rope { length_m: 4.0, clear_m: 20.0, ..Rope::default() }.build(1).unwrap();
+    let listed = |apart: f64| {
+        let mut samples = common::samples(&mut recording(sound.clone()));
+        common::add_pulse(&mut samples, 4000, 0, apart, 3.0);
+        let at = |threshold| {
+            let inspector = Inspector::new(samples.layout, Some(&MODEL)).unwrap();
+            inspector.with_threshold(Some(threshold)).unwrap().read(&samples).unwrap()
+        };
+        let run = at(8.0);
+        at(1.1 * run.findings.iter().chain(&run.dismissed).next().unwrap().snr).indications.len()
+    };
+    assert_eq!([listed(20.0), listed(3.0)], [1, 0]);
+}

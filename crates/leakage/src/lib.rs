@@ -34,6 +34,7 @@ mod field;
 mod fit;
 mod head;
 mod lift_off;
+mod lines;
 mod patch;
 mod points;
 mod pulses;

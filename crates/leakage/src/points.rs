@@ -11,7 +11,7 @@ use crate::stats::median;
 const TOLERANCE: f64 = 0.04;
 /// Depths are tried in steps of this share of the lift-off, up to so many either way.
 const DEPTH_STEP: f64 = 0.08;
-const MOST_STEPS: usize = 6;
+const MOST_STEPS: f64 = 6.0;
 /// The ends whose gaps are measured.
 const SAMPLED: usize = 12;
 /// Points stand for cords that they don't lie on, which adds up to so many lift-offs to a gap, in quadrature.
@@ -24,28 +24,28 @@ fn at_depth<'a>(scene: &Scene<'a>, depth: f64) -> Pursuit<'a> {
     pursuit
 }
 
+/// The points at the depth at which the fewest explain the most. It goes by the whole splice: on one step, and
+/// under few sensors, a point that is further down reads much as one that is further aside.
 pub(crate) fn points<'a>(scene: &Scene<'a>) -> Scene<'a> {
-    at_depth(scene, depth(scene).unwrap_or(0.0)).scene
-}
-
-/// The depth at which the fewest points explain the most, around the strongest pulse.
-fn depth(scene: &Scene) -> Option<f64> {
-    let (part, step) =
-        (Pursuit::new(scene.clone(), 0.0).around_strongest()?, DEPTH_STEP * scene.head.lift_off);
-    let cost = |depth| at_depth(&part, depth).cost();
-    let mut costs = [cost(-step), cost(0.0), cost(step)];
-    let way = if costs[0] < costs[2] { -1.0 } else { 1.0 };
-    if way < 0.0 {
-        costs.reverse();
+    let fit = |steps: f64| {
+        let pursuit = at_depth(scene, steps * DEPTH_STEP * scene.head.lift_off);
+        (pursuit.cost(), steps, pursuit.scene)
+    };
+    let mut fits = [-1.0, 0.0, 1.0].map(fit);
+    if fits[0].0 < fits[2].0 {
+        fits.reverse();
     }
-    let mut steps = 0;
-    while costs[2] < costs[1] && steps < MOST_STEPS {
-        steps += 1;
-        costs = [costs[1], costs[2], cost(way * step * (steps + 1) as f64)];
+    let way = fits[2].1;
+    while fits[2].0 < fits[1].0 && fits[2].1.abs() < MOST_STEPS {
+        fits.rotate_left(1);
+        fits[2] = fit(fits[1].1 + way);
     }
     // The low point of the parabola through the three.
-    let between = (costs[0] - costs[2]) / (2.0 * (costs[0] - 2.0 * costs[1] + costs[2]));
-    Some(way * step * (steps as f64 + between.clamp(-0.5, 0.5))).filter(|it| it.is_finite())
+    let [before, least, after] = [0, 1, 2].map(|at| fits[at].0);
+    let between = (before - after) / (2.0 * (before - 2.0 * least + after));
+    let between = between.is_finite().then(|| fit(fits[1].1 + way * between.clamp(-0.5, 0.5)));
+    let [first, rest @ ..] = fits;
+    rest.into_iter().chain(between).fold(first, |a, b| if b.0 < a.0 { b } else { a }).2
 }
 
 /// The least and the most that most of some points' gaps may be. A small error in the depth would change

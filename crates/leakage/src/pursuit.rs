@@ -6,10 +6,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::field::{AT, DEPTH, GAP_SQUARED, Grid, MOMENT, PARAMS, Params, SIDE, WIDTH_SQUARED};
+use crate::field::{AT, DEPTH, GAP_SQUARED, MOMENT, PARAMS, Params, SIDE, WIDTH_SQUARED};
 use crate::patch::{Freedom, Patch};
 use crate::pulses::{Pulses, dot};
-use crate::scene::{FITTED, Scene, noise_variance};
+use crate::scene::{Scene, noise_variance};
 
 /// What a break must lower χ² by. Noise alone does that with six parameters once in 25,000 tries.
 const PENALTY: f64 = 30.0;
@@ -48,24 +48,6 @@ impl<'a> Pursuit<'a> {
         let mut seed = [self.seed(bin, channel)?.0];
         let patch = self.scene.patch(&[], &seed)?;
         Some(patch.linearise(&[]).cost - patch.refine(&mut seed).cost)
-    }
-
-    /// The scene within a few lift-offs of the strongest pulse.
-    pub fn around_strongest(self) -> Option<Scene<'a>> {
-        let ((bin, channel), scene) = (self.pulses.strongest()?, self.scene);
-        let middle =
-            [scene.head.point(scene.place(bin), scene.head.sensors[channel].side, 1.0, 0.0)];
-        let (bins, mut weights) =
-            (scene.bins_near(&middle, FITTED), vec![0.0; scene.weights.len()]);
-        scene.channels_near(&middle).into_iter().for_each(|(at, weight)| weights[at] = weight);
-        let kept = |(own, &weight): (&Vec<f64>, &f64)| {
-            own[bins.clone()].iter().map(|it| it * f64::from(weight > 0.0)).collect()
-        };
-        let (residual, grid) = (
-            scene.residual.iter().zip(&weights).map(kept).collect(),
-            Grid { first: scene.place(bins.start), ..scene.grid },
-        );
-        Some(Scene { residual, weights, grid, ..scene })
     }
 
     /// The χ² that is left, with a penalty for each break.

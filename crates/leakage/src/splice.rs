@@ -3,29 +3,29 @@
 //! The ends lie on steps that run across the belt, and every cord ends as often as any other. So a source
 //! that is on no step is a cut, and so is any moment beyond the even share. A tear through most of the cords
 //! leaves the shares even, but shows as a step that is too strong or falls short of the belt's width.
+//!
+//! Ends lie too close together for the fit to place each, and it can trade a strong one between two sensors for a
+//! weak one under either. What they give each sensor in all is what was measured, so the shares are taken there.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::field::{AT, MOMENT, Params, SIDE};
 use crate::stats::{median, quantile};
 use crate::{Count, Head, Source, Unit};
 
-/// A step has an end in at least every so many cords, and runs at a bias of at most so much.
-const STEP_CORDS: f64 = 7.0;
-const STEEPEST_BIAS: f64 = 0.5;
-/// What the fit leaves of a step lies within so many lift-offs of it.
-const STEP_REACH: f64 = 3.0;
-/// What reaches across this share of the cords is a step.
-const ACROSS: f64 = 0.6;
 /// A whole step's ends are spread as over this share of the belt, or more.
 const WHOLE_STEP: f64 = 0.87;
 /// A line with less than this share of the second strongest is what the fit left of a step, or of a shake.
 const GHOST: f64 = 0.2;
-/// The sensors can't place an end to the cord, so each is spread over so many lift-offs or sensors.
-const SPREAD: f64 = 4.0;
-/// The share by which the ends' gaps and the sensors' gains differ across a sound splice.
-const SLACK: f64 = 0.05;
+/// A belt may have wandered by so many lift-offs. Its place is tried in so many steps each way.
+const WANDER: (f64, i32) = (2.0, 16);
+/// The share by which a sensor's sum over a sound splice may be off: twice what its gain is known to, at
+/// calibration and now.
+const SLACK: f64 = 0.03;
+/// The same for the middle sensor over the weaker ones, and for one step over another, which the lift-off's
+/// shaking changes too.
+const UNEVEN_SENSORS: f64 = 1.1;
+const UNEVEN_STEPS: f64 = 1.15;
 /// Ends that are all up to this many times a sound splice's are no cuts.
 const STRONGEST_ENDS: f64 = 1.4;
 /// The share of the usual gap that a narrow one is.
@@ -72,17 +72,67 @@ pub struct End {
     pub gaps: [f64; 2],
 }
 
-impl End {
-    /// Past the last sensor, a strong end far out reads as a weak one nearby. So one that was fitted beyond the
-    /// belt's `edges` is moved in, and made as weak as gives that sensor the same pulse.
-    fn within(&self, [first, last]: [f64; 2], head: &Head) -> Self {
-        let side = self.side.clamp(first, last);
-        let seen = |side: f64| {
-            let aside =
-                head.sensors.iter().map(|it| (it.side - side).abs()).fold(f64::MAX, f64::min);
-            aside.hypot(head.lift_off).powi(-3)
-        };
-        Self { side, moment: self.moment * (seen(self.side) / seen(side)).min(1.0), ..*self }
+/// How strongly a row of sensors reads each place across a belt.
+struct Row {
+    /// Each sensor's, in order.
+    sides: Vec<f64>,
+    lift_off: f64,
+    /// What makes one cord's shares add up to 1, on average.
+    scale: f64,
+}
+
+impl Row {
+    fn new(head: &Head, cords: &Cords) -> Self {
+        let mut sides = Vec::from_iter(head.sensors.iter().map(|it| it.side));
+        sides.sort_by(f64::total_cmp);
+        sides.dedup();
+        let row = Self { sides, lift_off: head.lift_off, scale: 1.0 };
+        Self { scale: cords.count as f64 / row.of_cords(cords, 0.0).iter().sum::<f64>(), ..row }
+    }
+
+    /// A gap's pulse falls with the cube of its distance.
+    fn share(&self, sensor: f64, side: f64) -> f64 {
+        let square = 1.0 + ((sensor - side) / self.lift_off).powi(2);
+        self.scale / (square * square.sqrt())
+    }
+
+    /// What each sensor reads of some sources, given as their sides and moments.
+    fn read(&self, sources: impl Iterator<Item = (f64, f64)> + Clone) -> Vec<f64> {
+        let read = |&own: &f64| sources.clone().map(|(side, it)| it * self.share(own, side)).sum();
+        self.sides.iter().map(read).collect()
+    }
+
+    /// The cords that each sensor reads, if the first is at `shift`.
+    fn of_cords(&self, cords: &Cords, shift: f64) -> Vec<f64> {
+        self.read((0..cords.count).map(|cord| (shift + cord as f64 * cords.pitch, 1.0)))
+    }
+}
+
+/// What the sensors read of a splice, beside what they would if every cord ended alike.
+struct Shares<'a> {
+    read: &'a [f64],
+    /// Where the first cord is.
+    shift: f64,
+    /// The cords that each sensor reads.
+    cords: Vec<f64>,
+}
+
+impl Shares<'_> {
+    /// The moment for each cord, under each sensor that is over the belt.
+    fn moments(&self) -> impl Iterator<Item = f64> {
+        let least = self.cords.iter().copied().fold(0.0, f64::max) / 2.0;
+        self.read.iter().zip(&self.cords).filter(move |it| *it.1 >= least).map(|it| it.0 / it.1)
+    }
+
+    /// A sound cord's. Where half of the cords are cut, the middle one is no sound one.
+    fn usual(&self) -> f64 {
+        let weaker = quantile(self.moments(), 0.25).unwrap_or(0.0);
+        median(self.moments()).unwrap_or(0.0).min(UNEVEN_SENSORS * weaker)
+    }
+
+    /// What each sensor reads beyond some moment for each cord.
+    fn beyond(&self, moment: f64) -> impl Iterator<Item = f64> {
+        self.read.iter().zip(&self.cords).map(move |(read, cords)| read - moment * cords)
     }
 }
 
@@ -112,11 +162,12 @@ fn greatest_run(values: impl Iterator<Item = f64>) -> (Range<usize>, f64) {
 }
 
 /// The steps' [contrast](Joint::contrast), and the moment that a sound splice's steps wouldn't have.
-fn surplus(ends: &[End], width: f64, sound_contrast: f64) -> (f64, f64) {
+fn surplus(ends: &[End], row: &Row, width: f64, sound_contrast: f64) -> (f64, f64) {
     let mut steps = BTreeMap::<usize, [f64; 3]>::new();
     for end in ends {
         let sums = steps.entry(end.step).or_default();
-        (0..3).for_each(|power| sums[power] += end.moment * end.side.powi(power as i32));
+        let moment: f64 = row.read([(end.side, end.moment)].into_iter()).iter().sum();
+        (0..3).for_each(|power| sums[power] += moment * end.side.powi(power as i32));
     }
     // What is spread evenly over a width has a twelfth of its square as its variance.
     let is_whole = |[moment, first, second]: &[f64; 3]| {
@@ -129,25 +180,10 @@ fn surplus(ends: &[End], width: f64, sound_contrast: f64) -> (f64, f64) {
     let weakest = whole().reduce(f64::min).unwrap_or(0.0);
     let beyond = |step: &[f64; 3]| match (is_whole(step), sound_contrast * weakest) {
         (false, _) => step[0],
-        (true, sound) if step[0] > (1.0 + 3.0 * SLACK) * sound => step[0] - weakest,
+        (true, sound) if step[0] > UNEVEN_STEPS * sound => step[0] - weakest,
         _ => 0.0,
     };
     (whole().map(|it| it / weakest).fold(1.0, f64::max), steps.values().map(beyond).sum())
-}
-
-/// Faint sources between two steps can join them. Then most of the moment lies far from the straight line that
-/// fits it, with a step on either side. Else the second part is empty.
-fn parted(line: Vec<usize>, sources: &[Params], lift_off: f64) -> [Vec<usize>; 2] {
-    let mean = |of: &dyn Fn(&Params) -> f64| {
-        let own = || line.iter().map(|&at| &sources[at]);
-        own().map(|it| it[MOMENT] * of(it)).sum::<f64>() / own().map(|it| it[MOMENT]).sum::<f64>()
-    };
-    let (at, side) = (mean(&|it| it[AT]), mean(&|it| it[SIDE]));
-    let bias =
-        mean(&|it| (it[AT] - at) * (it[SIDE] - side)) / mean(&|it| (it[SIDE] - side).powi(2));
-    let beyond = |it: &Params| it[AT] - at - bias * (it[SIDE] - side);
-    let is_two = mean(&|it| beyond(it).abs()) > STEP_REACH * lift_off;
-    line.iter().partition::<Vec<usize>, _>(|&&at| !is_two || beyond(&sources[at]) < 0.0).into()
 }
 
 impl Cords {
@@ -161,51 +197,45 @@ impl Cords {
         first as usize..(first + wide) as usize
     }
 
+    /// Those between two sides, or else the nearest.
+    fn within(&self, sides: Range<f64>) -> Range<usize> {
+        let [first, end] = [sides.start, sides.end].map(|it| (it / self.pitch).ceil() as usize);
+        let first = first.min(self.count - 1);
+        first..end.clamp(first + 1, self.count)
+    }
+
     /// What the ends show beside those of a `sound` splice. `None` without any end.
     pub fn steps(&self, ends: &[End], unit: &Unit, head: &Head, sound: Joint) -> Option<Steps> {
         let [narrowest, widest] = ends.first()?.gaps;
-        let (reach, width) = (
-            SPREAD * head.lift_off.max(head.pitch()).max(2.0 * self.pitch) / 2.0,
-            self.count as f64 * self.pitch,
-        );
-        // The belt may have wandered.
-        let edge = |sign: f64| ends.iter().map(|it| sign * it.side).fold(f64::MIN, f64::max);
-        let shift = ((edge(1.0) - edge(-1.0) - width + self.pitch) / 2.0).clamp(-reach, reach);
-        let edges = [shift, shift + width - self.pitch];
-        let ends = Vec::from_iter(ends.iter().map(|end| end.within(edges, head)));
-        // A triangle, mirrored at the belt's edges.
-        let share = |end: &End, cord: usize| {
-            let (side, own) =
-                (end.side - shift + self.pitch / 2.0, (cord as f64 + 0.5) * self.pitch);
-            let images = [side, -side, 2.0 * width - side];
-            images.map(|it| (1.0 - (it - own).abs() / reach).max(0.0)).iter().sum::<f64>()
-                * self.pitch
-                / reach
+        let (row, width) = (Row::new(head, self), self.count as f64 * self.pitch);
+        let read = row.read(ends.iter().map(|it| (it.side, it.moment)));
+        let wandered = |steps: i32| {
+            let shift = WANDER.0 * head.lift_off * f64::from(steps) / f64::from(WANDER.1);
+            let shares = Shares { read: &read, shift, cords: row.of_cords(self, shift) };
+            (shares.beyond(shares.usual()).map(f64::abs).sum::<f64>(), shares)
         };
-        let moments = Vec::from_iter(
-            (0..self.count)
-                .map(|cord| ends.iter().map(|it| it.moment * share(it, cord)).sum::<f64>()),
-        );
-        // Where half of the cords are cut, the middle one is no sound one.
-        let weaker = quantile(moments.iter().copied(), 0.25)?;
-        let usual = median(moments.iter().copied())?.min((1.0 + 2.0 * SLACK) * weaker);
+        let shares = (-WANDER.1..=WANDER.1).map(wandered).min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+        let usual = shares.usual();
         let gap = (usual / (sound.ends * unit.charge)).max(narrowest).min(widest);
         let even = usual.min(STRONGEST_ENDS * sound.ends * unit.charge * gap);
 
-        // What the sensors can't resolve is as often too little as too much, but a cut only adds.
-        let unevenness = greatest_run(moments.iter().map(|moment| (1.0 - SLACK) * even - moment)).1;
-        let mut excess = Vec::from_iter(moments.iter().map(|moment| moment - (1.0 + SLACK) * even));
+        // The fit's errors are as often too little as too much, but a cut only adds.
+        let unevenness = greatest_run(shares.beyond((1.0 - SLACK) * even).map(|it| -it)).1;
+        let mut excess = Vec::from_iter(shares.beyond((1.0 + SLACK) * even));
         let (mut cuts, one_cut) = (Vec::new(), unit.charge * unit.usual_gap);
         let hidden = loop {
-            let (cords, more) = greatest_run(excess.iter().copied());
+            let (sensors, more) = greatest_run(excess.iter().copied());
             if more <= 2.0 * unevenness || more <= one_cut {
-                break 1.0 + (more - unevenness).max(0.0) / (NARROW * one_cut);
+                break 1.0 + more / (NARROW * one_cut);
             }
-            let density = |end: &&End| end.moment * share(end, cords.start.midpoint(cords.end));
+            let [first, last] = [sensors.start, sensors.end - 1].map(|at| row.sides[at]);
+            let density = |end: &&End| end.moment * row.share(first.midpoint(last), end.side);
             let densest = ends.iter().max_by(|a, b| density(a).total_cmp(&density(b)))?;
+            let reach = head.pitch().max(self.pitch) / 2.0;
+            let cords = self.within(first - reach - shares.shift..last + reach - shares.shift);
             // Their gap can't be told among the ends, so only their width bounds them.
-            let (most, likely) =
-                (cords.len() as f64, (more + SLACK * even * cords.len() as f64) / one_cut);
+            let slack = SLACK * even * shares.cords[sensors.clone()].iter().sum::<f64>();
+            let (most, likely) = (cords.len() as f64, (more + slack) / one_cut);
             let estimate = likely.min(most);
             let count = Count {
                 estimate,
@@ -213,44 +243,19 @@ impl Cords {
                 high: (likely / NARROW).min(most),
                 most,
             };
-            excess[cords.clone()].fill(-even);
+            excess[sensors].fill(f64::NEG_INFINITY);
             cuts.push((densest.at, cords, count));
         };
-        let (contrast, surplus) = surplus(&ends, width, sound.contrast);
+        let (contrast, surplus) = surplus(ends, &row, width, sound.contrast);
         let counted: f64 = cuts.iter().map(|it| it.2.most).sum();
         let hidden = hidden.max((surplus / (NARROW * one_cut)).min(self.count as f64) - counted);
-        let lacking = moments.iter().filter(|&&moment| moment <= even / 2.0).count() as f64
-            / self.count as f64;
+        let lacking = shares.moments().filter(|&it| it <= even / 2.0).count() as f64
+            / shares.moments().count() as f64;
         Some(Steps {
             cuts,
             hidden,
             joint: Joint { ends: usual / (unit.charge * gap), contrast },
             lacking,
         })
-    }
-
-    /// For each source, the line of them that it is part of, if that crosses the belt.
-    pub(crate) fn on_steps(&self, sources: &[Params], lift_off: f64) -> Vec<Option<usize>> {
-        let joins = |a: &Params, b: &Params| {
-            let aside = (a[SIDE] - b[SIDE]).abs();
-            aside <= STEP_CORDS * self.pitch + lift_off
-                && (a[AT] - b[AT]).abs() <= lift_off + STEEPEST_BIAS * aside
-        };
-        let (mut on_step, mut left) = (vec![None; sources.len()], Vec::from_iter(0..sources.len()));
-        while let Some(first) = left.pop() {
-            let (mut line, mut done) = (vec![first], 0);
-            while let Some(&next) = line.get(done) {
-                line.extend(left.extract_if(.., |other| joins(&sources[next], &sources[*other])));
-                done += 1;
-            }
-            let edge = |sign: f64| {
-                line.iter().map(|&at| sign * sources[at][SIDE]).fold(f64::MIN, f64::max)
-            };
-            let crosses = edge(1.0) + edge(-1.0) >= ACROSS * (self.count - 1) as f64 * self.pitch;
-            for step in parted(line.clone(), sources, lift_off).iter().filter(|_| crosses) {
-                step.iter().for_each(|&at| on_step[at] = Some(step[0]));
-            }
-        }
-        on_step
     }
 }

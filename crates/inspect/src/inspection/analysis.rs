@@ -186,7 +186,10 @@ impl<'a> Analysis<'a> {
 
     fn list_complete_events(&mut self) -> Result<(), Error> {
         let Some((events, coverage)) = &mut self.stages else { return Ok(()) };
-        let weak = events.indications().into_iter();
+        // Leakage can't be sharper than the lift-off allows, and noise comes near the threshold most often at the
+        // finest scales, which have the most coefficients.
+        let finest = self.reference.as_ref().map_or(0, |it| it.scale.saturating_sub(1));
+        let weak = events.indications().into_iter().filter(|(_, it)| it.scale >= finest);
         self.found.indications.extend(weak.map(|(place, it)| Indication {
             place,
             channels: it.channels,

@@ -5,7 +5,8 @@ use super::splices::{has_splice_shape, names_a_splice};
 use crate::chain::{Event, shows_splices};
 use crate::measure::{self, Leakage, UsualNoise, peaks_across};
 use crate::place::span;
-use crate::{DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
+use crate::reference::MARGIN;
+use crate::{ClassSize, DISTRIBUTED, Error, Layout, Model, NotAssessed, Reference, Settings};
 
 /// All but the faintest defects have this share of the least size in one channel.
 const LEAST_PEAK: f64 = 0.5;
@@ -53,7 +54,7 @@ impl Describer<'_> {
         };
         let leakage = self.scale.and_then(|scale| Leakage::of(event, scale));
         let sizes = leakage.as_ref().and_then(|it| it.sizes(&self.latest_noise));
-        let lone_pulse = leakage.filter(|_| event.wide).map(|it| it.lone_pulse());
+        let lone_pulse = leakage.as_ref().filter(|_| event.wide).map(Leakage::lone_pulse);
         let is_cut_off = event.inside.start == 0 || event.inside.end == event.surroundings[0].len();
         let mut finding = Finding {
             lone_pulse: lone_pulse.unwrap_or(0.0),
@@ -77,33 +78,42 @@ impl Describer<'_> {
             ..Finding::at(event.place.clone())
         };
         if let Some(reference) = reference {
-            set_beside(&mut finding, reference, shows_splices(&self.layout));
+            self.set_beside(&mut finding, reference, leakage.as_ref());
         }
         Ok(finding)
     }
-}
 
-fn set_beside(finding: &mut Finding, reference: &Reference, may_be_a_belt: bool) {
-    let sizes = std::mem::take(&mut finding.channel_sizes);
-    let is_splice =
-        finding.class.as_ref().is_some_and(|class| reference.is_splice_class(&class.nearest));
-    if let (true, Some(splice)) = (is_splice, &reference.splice) {
-        let strength = splice.strength_of(span(&finding.place.along), finding.lengths()[1], &sizes);
-        let strength =
-            strength.filter(|_| !finding.unbounded && finding.lone_pulse <= splice.lone_pulse);
-        (finding.sound_splice, finding.magnet) = (strength.is_some(), strength.unwrap_or(1.0));
+    fn set_beside(&self, finding: &mut Finding, reference: &Reference, leakage: Option<&Leakage>) {
+        let sizes = std::mem::take(&mut finding.channel_sizes);
+        let is_splice =
+            finding.class.as_ref().is_some_and(|class| reference.is_splice_class(&class.nearest));
+        if let (true, Some(splice)) = (is_splice, &reference.splice) {
+            let strength =
+                splice.strength_of(span(&finding.place.along), finding.lengths()[1], &sizes);
+            let strength = strength
+                .filter(|_| !finding.unbounded && finding.lone_pulse <= splice.lone_pulse)
+                .filter(|_| !leakage.is_some_and(|it| it.has_odd_pulse(&self.latest_noise)));
+            (finding.sound_splice, finding.magnet) = (strength.is_some(), strength.unwrap_or(1.0));
+        }
+        // A rope's channels may be several rings, each of which has its peak.
+        if shows_splices(&self.layout) && !reference.has_strand_wave() {
+            let least = reference.classes.iter().map(|class| class.least_size).reduce(f64::min);
+            finding.is_crowded = peaks_across(&sizes, LEAST_PEAK * least.unwrap_or(0.0)) > 1;
+        }
+        let [length, wave] = finding.lengths();
+        // Noise that the denoiser leaves lengthens a faint defect, though not the extent that the detector gives it.
+        let clear_length = |class: &ClassSize| {
+            let is_short = span(&finding.place.along) <= MARGIN * class.longest_span;
+            leakage.filter(|_| is_short)?.length(&self.latest_noise)
+        };
+        let fits = |class: &ClassSize| {
+            let is_short = |length: f64| length <= class.longest[0];
+            wave <= class.longest[1]
+                && (is_short(length) || clear_length(class).is_some_and(is_short))
+        };
+        let is_one_defect = !finding.splice && reference.classes.iter().any(fits);
+        finding.unbounded |= !(finding.sound_splice || is_one_defect);
     }
-    // A rope's channels may be several rings, each of which has its peak.
-    if may_be_a_belt && !reference.has_strand_wave() {
-        let least = reference.classes.iter().map(|class| class.least_size).reduce(f64::min);
-        finding.is_crowded = peaks_across(&sizes, LEAST_PEAK * least.unwrap_or(0.0)) > 1;
-    }
-    let fits = |longest: [f64; 2]| {
-        finding.lengths().into_iter().zip(longest).all(|(own, most)| own <= most)
-    };
-    let is_one_defect =
-        !finding.splice && reference.classes.iter().any(|class| fits(class.longest));
-    finding.unbounded |= !(finding.sound_splice || is_one_defect);
 }
 
 /// The finding for a rough stretch, with its amplitude and its SNR.

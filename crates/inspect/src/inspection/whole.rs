@@ -195,7 +195,10 @@ impl<'a> Run<'a> {
 /// With the lift-off and the gaps that all of the run's breaks show, and the magnet's strength that its splices do.
 fn count_again(run: &mut Inspection, scale: &BreakScale) {
     let measured = || run.findings.iter().filter_map(|it| it.measurement.as_ref());
-    let sources = Vec::from_iter(measured().flat_map(|it| &it.sources));
+    // Among a splice's ends, a source may be what the fit left of them, and its shape is the least sure.
+    let apart =
+        run.findings.iter().filter(|it| !it.splice).filter_map(|it| it.measurement.as_ref());
+    let sources = Vec::from_iter(apart.flat_map(|it| &it.sources));
     let lift_off = Sensitivity::usual(measured().map(|it| it.sensitivity))
         .map_or(scale.lift_off(), |it| it.lift_off(scale, &sources));
     let ends = median_of(

@@ -5,11 +5,14 @@
 //! drift and shaking are gone.
 
 use std::f64::consts::FRAC_2_SQRT_PI;
+use std::ops::Range;
 
 use cordscan_signal::condition::Channel;
 use cordscan_signal::detect::{Scan, band};
+use cordscan_signal::features::Spread;
 use cordscan_signal::{median_of, noise_level};
 
+use super::steps::Steps;
 use crate::chain::{ConditionedTile, Event};
 
 /// A channel has a part in an event if it reaches this many deviations, which its noise seldom does.
@@ -51,9 +54,9 @@ impl<'a> Leakage<'a> {
         Some(Self { event, scale, bands: bands.collect::<Option<_>>()? })
     }
 
-    /// Each channel's area, in the recording's unit times samples. `None` if the recording ends within the
-    /// event, so that part of it is unseen.
-    pub fn sizes(&self, usual: &[UsualNoise]) -> Option<Vec<f64>> {
+    /// Its samples with the filter's reach, and how many times the usual their noise is. `None` if the recording
+    /// ends within them.
+    fn with_noise(&self, usual: &[UsualNoise]) -> Option<(Range<usize>, f64)> {
         let (Event { inside, surroundings, .. }, reach) = (self.event, 2 << self.scale);
         let inside = inside.start.checked_sub(reach)?..inside.end + reach;
         (inside.end <= surroundings[0].len()).then_some(())?;
@@ -63,12 +66,34 @@ impl<'a> Leakage<'a> {
         let rise =
             |(own, usual): (&&[f64], &UsualNoise)| noise_level(&own[inside.clone()]) / usual.white;
         let burst = median_of(some.filter(|it| it.1.white > 0.0).map(rise)).max(1.0);
+        Some((inside, burst))
+    }
+
+    /// Each channel's area, in the recording's unit times samples. `None` if the recording ends within the
+    /// event, so that part of it is unseen.
+    pub fn sizes(&self, usual: &[UsualNoise]) -> Option<Vec<f64>> {
+        let (inside, burst) = self.with_noise(usual)?;
         let size = |(band, usual): (&Vec<f64>, &UsualNoise)| {
             let own = &band[inside.clone()];
             let takes_part = own.iter().any(|x| x.abs() > TAKES_PART * usual.band);
             if takes_part { area(own, burst * usual.band) } else { 0.0 }
         };
         Some(self.bands.iter().zip(usual).map(size).collect())
+    }
+
+    /// The length of what stands out from the noise, as a [dimension](crate::Dimensions). `None` if nothing does, or
+    /// if the recording ends within the event.
+    pub fn length(&self, usual: &[UsualNoise]) -> Option<f64> {
+        let (inside, burst) = self.with_noise(usual)?;
+        let energy = |at: usize| {
+            let each = self.bands.iter().zip(usual);
+            each.map(|(band, usual)| {
+                (band[at].abs() - TAKES_PART * burst * usual.band).max(0.0).powi(2)
+            })
+            .sum()
+        };
+        let spread = Spread::of(&Vec::from_iter(inside.map(energy)));
+        (spread.count > 0.0).then(|| spread.deviation.ln())
     }
 
     /// The highest pulse that the channels a little to either side lack, as a share of the event's peak. A
@@ -101,6 +126,27 @@ impl<'a> Leakage<'a> {
         };
         let peak = envelopes.iter().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
         envelopes.iter().enumerate().map(lone).fold(0.0, f64::max) / peak
+    }
+
+    /// Whether a splice has a pulse of another shape than its steps give, as a cut beside one does.
+    pub fn has_odd_pulse(&self, usual: &[UsualNoise]) -> bool {
+        // A band holds nothing finer than its scale, and one wave of it is about eight of those.
+        let (stride, wave) = ((1_usize << self.scale).div_ceil(2), 8 << self.scale);
+        let Event { inside, surroundings, .. } = self.event;
+        let steps = Steps {
+            channels: self
+                .bands
+                .iter()
+                .map(|it| it.iter().copied().step_by(stride).collect())
+                .collect(),
+            inside: inside.start / stride..inside.end.div_ceil(stride),
+            reach: wave / stride,
+        };
+        steps.has_odd_pulse(|channel, point| {
+            let (own, at) = (surroundings[channel], point * stride);
+            let near = &own[at.saturating_sub(wave)..own.len().min(at + wave)];
+            usual[channel].band * (noise_level(near) / usual[channel].white).max(1.0)
+        })
     }
 }
 

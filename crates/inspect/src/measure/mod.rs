@@ -10,6 +10,7 @@ mod gauge;
 mod kept;
 mod leakage;
 mod signal;
+mod steps;
 
 use cordscan_signal::{Denoiser, WaveletPacket};
 

@@ -10,14 +10,11 @@ use super::quantity::{Amount, Quantity};
 use super::verdict::Cause;
 use crate::coverage::SURE_TO_SHOW;
 use crate::place::span;
+use crate::reference::MARGIN;
 use crate::scale::ONE_BREAK;
 use crate::{
     Broken, ClassSize, Finding, Indication, Inspection, Measurement, NOT_A_DEFECT, Splice,
 };
-
-/// Defects may read this many times smaller than the smallest in training: neighbours cancel in part, and
-/// noise takes some of a weak one.
-const MARGIN: f64 = 1.25;
 
 /// A head that has lost more than this shows it in its splices, its waves or its noise.
 const WEAKEST_UNNOTICED: f64 = 0.5;

@@ -107,9 +107,10 @@ impl Grouper {
         let weak =
             Vec::from_iter(parts.iter().filter(|part| part.snr < self.detector.threshold).cloned());
         let events = self.merge_near(parts);
-        // So may an event that a later part can join.
-        let open = events.iter().find(|event| event.samples.end + near >= open_from);
-        let open_from = open.map_or(open_from, |event| event.samples.start.min(open_from));
+        // So may an event that a later part can join, and any that this could then reach.
+        let open_from = events.iter().rev().fold(open_from, |from, event| {
+            if event.samples.end + near >= from { event.samples.start.min(from) } else { from }
+        });
         let mut events = self.merge_wide(events);
         let done = |event: &Event| {
             event.samples.end + reach < open_from || event.samples.start + LONGEST_EVENT < horizon
@@ -155,32 +156,49 @@ impl Grouper {
     }
 
     fn merge_near(&self, parts: Vec<Event>) -> Vec<Event> {
-        let mut events: Vec<Event> = Vec::new();
-        for part in parts.into_iter().filter(|part| part.snr >= self.detector.threshold) {
-            // The two lobes of a wide wave are straight where they meet, and show no peak there.
-            let shorter =
-                events.last().map_or(0, |event| event.samples.len().min(part.samples.len()));
-            // A strong wave's flank may stand out once more, a little way off.
-            let is_flank = events
-                .last()
-                .is_some_and(|event| event.snr.max(part.snr) > FLANK * event.snr.min(part.snr));
-            let waist = if is_flank { shorter } else { shorter / 3 };
-            let gap = self.detector.merge_gap.max(waist.min(LONGEST_WAIST));
-            join(&mut events, part.samples.start.saturating_sub(gap), part);
+        // Each has the samples that weak parts fill of the gap before it.
+        let (mut events, mut filled) = (Vec::<(Event, usize)>::new(), 0);
+        for mut event in parts {
+            if event.snr < self.detector.threshold {
+                filled += event.samples.len();
+                continue;
+            }
+            // As it grows it reaches further back, so that the way that a run goes makes no difference.
+            while let Some((earlier, before)) =
+                events.pop_if(|it| self.is_near(&it.0, &event, filled))
+            {
+                (event, filled) = (joined(earlier, event), before);
+            }
+            events.push((event, std::mem::take(&mut filled)));
         }
-        events
+        events.into_iter().map(|it| it.0).collect()
+    }
+
+    fn is_near(&self, earlier: &Event, later: &Event, filled: usize) -> bool {
+        // The two lobes of a wide wave are straight where they meet, and show no peak there.
+        let shorter = earlier.samples.len().min(later.samples.len());
+        // A strong wave's flank may stand out once more, a little way off.
+        let is_flank = earlier.snr.max(later.snr) > FLANK * earlier.snr.min(later.snr);
+        let waist = if is_flank { shorter } else { shorter / 3 };
+        let gap = self.detector.merge_gap.max((waist + filled).min(LONGEST_WAIST));
+        earlier.samples.end + gap >= later.samples.start
     }
 
     /// A splice's step that slants comes in several parts, and only together are they wide.
     fn merge_wide(&self, apart: Vec<Event>) -> Vec<Event> {
-        let (mut events, mut last_wide_end) = (Vec::new(), None);
-        for event in apart {
+        let (mut events, mut last_wide_end) = (Vec::<Event>::new(), None);
+        for mut event in apart {
             let earlier =
                 self.is_wide(&event.channels).then(|| last_wide_end.replace(event.samples.end));
             let near = earlier
                 .flatten()
                 .filter(|end| end + self.detector.wide_merge_gap >= event.samples.start);
-            join(&mut events, near.unwrap_or(usize::MAX), event);
+            while let Some(earlier) =
+                events.pop_if(|it| near.is_some_and(|end| it.samples.end >= end))
+            {
+                event = joined(earlier, event);
+            }
+            events.push(event);
         }
         events
     }
@@ -196,14 +214,13 @@ impl Grouper {
     }
 }
 
-/// Adds an event, as one with all that end at `from` or later.
-fn join(events: &mut Vec<Event>, from: usize, mut event: Event) {
-    while let Some(earlier) = events.pop_if(|earlier| earlier.samples.end >= from) {
-        event.samples.start = earlier.samples.start;
-        event.channels = distinct(event.channels.into_iter().chain(earlier.channels));
-        (event.snr, event.scale) = (event.snr.max(earlier.snr), event.scale.min(earlier.scale));
+fn joined(earlier: Event, later: Event) -> Event {
+    Event {
+        samples: earlier.samples.start..later.samples.end,
+        channels: distinct(later.channels.into_iter().chain(earlier.channels)),
+        snr: later.snr.max(earlier.snr),
+        scale: later.scale.min(earlier.scale),
     }
-    events.push(event);
 }
 
 fn part_of(peaks: &[Peak], samples: Range<usize>) -> Event {

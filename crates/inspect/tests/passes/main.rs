@@ -1,15 +1,18 @@
 //! A pass is earned, on random simulated assets with random damage and faults. `CORDSCAN_DRAWS` sets
 //! how many.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod instrument;
+mod splices;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use common::Kind;
-use cordscan_inspect::{
-    Calibration, Error, Inspection, Model, Params, Quantity, Rule, Standing, Verdict, inspect,
-};
-use cordscan_sim::{Asset, Belt, Damage, Defect, Fault, Recording, Rope, Run};
+use cordscan_inspect::{Error, Inspection, Quantity, Rule, Standing, Verdict, inspect};
+use cordscan_sim::{Damage, Defect, Fault, Recording};
+use instrument::{Instrument, breaks_in};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
@@ -17,98 +20,13 @@ use rayon::prelude::*;
 /// The draws that share an instrument, its model and its calibration.
 const DRAWS_PER_INSTRUMENT: u64 = 25;
 
-struct Instrument {
-    kind: Kind,
-    run: Run,
-    model: Model,
-    calibration: Calibration,
-}
-
-impl Instrument {
-    fn draw(seed: u64) -> Self {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let (kind, run) = if seed.is_multiple_of(2) {
-            let diameter_m = rng.random_range(0.02..0.04);
-            let (lift_off_m, lay_length_m) = (rng.random_range(0.007..0.012), 6.5 * diameter_m);
-            let strand_wave = rng.random_range(0.15..0.4);
-            (
-                Kind::Rope(Rope {
-                    diameter_m,
-                    lift_off_m,
-                    lay_length_m,
-                    strand_wave,
-                    ..Rope::default()
-                }),
-                Run::rope(),
-            )
-        } else {
-            let (sensors, lift_off_m) = (rng.random_range(12..=24), rng.random_range(0.025..0.04));
-            (
-                Kind::Belt(Belt { sensors, lift_off_m, mix: [1.0, 2.0, 0.0], ..Belt::default() }),
-                Run::belt(),
-            )
-        };
-        let run = Run {
-            noise: rng.random_range(0.02..0.06),
-            speed_variation: rng.random_range(0.0..0.15),
-            ..run
-        };
-        let build = |seed| {
-            let asset = match kind {
-                Kind::Belt(belt) => Belt { length_m: 90.0, clear_m: 2.5, ..belt }.build(seed),
-                Kind::Rope(rope) => Rope { length_m: 25.0, clear_m: 0.6, ..rope }.build(seed),
-            };
-            asset.unwrap()
-        };
-        let record = |seed| common::record(build(seed), run, seed);
-        let ((a, a_labels), (b, b_labels)) = (record(rng.random()), record(rng.random()));
-        let model = Params::default().fit(&[(&a, &a_labels), (&b, &b_labels)]).unwrap().model;
-        let seed = rng.random();
-        let calibration = kind.calibrate_anyhow(Recording::new(build(seed), run, seed).unwrap());
-        Self { kind, run, model, calibration }
-    }
-
-    /// An asset in service, and a rule for it.
-    fn asset(&self, rng: &mut ChaCha8Rng) -> (Asset, f64, Rule) {
-        let (asset, length_m, window_m, quantity, limit) = match self.kind {
-            Kind::Belt(belt) => {
-                let belt = Belt { length_m: 30.0, clear_m: 5.0, mix: [1.0, 0.5, 0.0], ..belt };
-                let cuts = Quantity::Findings(Some("broken_cord".into()));
-                (
-                    belt.build(rng.random()),
-                    belt.length_m,
-                    rng.random_range(1.0..10.0),
-                    cuts,
-                    rng.random_range(1..=8),
-                )
-            }
-            Kind::Rope(rope) => {
-                let rope = Rope {
-                    length_m: 10.0,
-                    clear_m: 2.0,
-                    max_wires: rng.random_range(1..=4),
-                    ..rope
-                };
-                let wires = self
-                    .model
-                    .classes()
-                    .iter()
-                    .map(|class| (class.clone(), breaks_in(class) as f64));
-                let (window_m, wires) =
-                    (rng.random_range(0.1..1.0), Quantity::Weighted(wires.collect()));
-                (rope.build(rng.random()), rope.length_m, window_m, wires, rng.random_range(4..=16))
-            }
-        };
-        (
-            asset.unwrap(),
-            length_m,
-            Rule { window_m, quantity, limit: limit.into(), inclusive: true },
-        )
-    }
-}
-
-fn breaks_in(class: &str) -> usize {
-    class[..1].parse().unwrap_or(usize::from(class == "broken_cord"))
+/// The seeds of the instruments to draw.
+fn instruments() -> Range<u64> {
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value: String| value.parse().unwrap());
+    let (draws, first): (u64, u64) =
+        (setting("CORDSCAN_DRAWS", 100), setting("CORDSCAN_FIRST_INSTRUMENT", 0));
+    first..first + draws.div_ceil(DRAWS_PER_INSTRUMENT)
 }
 
 struct Outcome {
@@ -154,7 +72,7 @@ impl Outcome {
 fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let (mut asset, length_m, rule) = instrument.asset(&mut rng);
-    let middle = |metres: &std::ops::Range<f64>| metres.start.midpoint(metres.end);
+    let middle = |metres: &Range<f64>| metres.start.midpoint(metres.end);
     // Where each thing is that the model's rule counts, and each broken wire or cord.
     let places = |count: fn(&Defect) -> usize| {
         Vec::from_iter(asset.defects().iter().flat_map(|it| vec![middle(&it.metres); count(it)]))
@@ -251,18 +169,13 @@ fn draw(instrument: &Instrument, seed: u64) -> [Outcome; 2] {
 
 #[test]
 fn none_that_reaches_a_limit_passes_and_most_sound_ones_do() {
-    let setting =
-        |name, default| std::env::var(name).map_or(default, |value: String| value.parse().unwrap());
-    let (draws, first): (u64, u64) =
-        (setting("CORDSCAN_DRAWS", 100), setting("CORDSCAN_FIRST_INSTRUMENT", 0));
     let of_instrument = |number: u64| {
         let instrument = Instrument::draw(number);
         let draws = (0..DRAWS_PER_INSTRUMENT).map(|at| draw(&instrument, 1000 * number + at));
         Vec::from_iter(draws.inspect(|both| both.iter().for_each(Outcome::show_if_wrong)))
     };
-    let instruments = first..first + draws.div_ceil(DRAWS_PER_INSTRUMENT);
     let outcomes: Vec<[Outcome; 2]> =
-        instruments.into_par_iter().flat_map_iter(of_instrument).collect();
+        instruments().into_par_iter().flat_map_iter(of_instrument).collect();
     let [trained, calibrated] = [(0, "a model"), (1, "a calibration")].map(|(at, name)| {
         println!("{} draws, by {name}:", outcomes.len());
         tally(&Vec::from_iter(outcomes.iter().map(|both| &both[at])))
@@ -285,6 +198,7 @@ fn damage_that_shows_least_doesnt_pass() {
         (8_035_023, "three cuts in one finding"),
         (9_049_009, "cuts under a lifted head"),
         (10_037_022, "cuts that run into a splice"),
+        (8_049_003, "three faint cuts beside a splice's steps"),
     ];
     draws.into_par_iter().for_each(|(seed, what)| {
         let both = draw(&Instrument::draw(seed / 1000), seed);
@@ -294,9 +208,17 @@ fn damage_that_shows_least_doesnt_pass() {
 }
 
 #[test]
-fn a_sound_splice_passes_though_faint_sources_join_two_of_its_steps() {
-    let [_, calibrated] = draw(&Instrument::draw(11_011), 11_011_007);
-    assert!(calibrated.is_sound() && calibrated.passes());
+fn sound_assets_that_are_easily_misread_pass() {
+    let (model, calibration) = (0, 1);
+    let draws = [
+        (11_011_007, calibration, "faint sources join two steps of a splice"),
+        (12_035_017, calibration, "a splice under sensors that are far apart"),
+        (12_000_055, model, "a faint break in a burst of noise"),
+    ];
+    draws.into_par_iter().for_each(|(seed, by, what)| {
+        let outcome = &draw(&Instrument::draw(seed / 1000), seed)[by];
+        assert!(outcome.is_sound() && outcome.passes(), "{what}");
+    });
 }
 
 /// The false passes, and the share of sound assets that pass.
