@@ -12,6 +12,8 @@ const TOLERANCE: f64 = 0.04;
 /// Depths are tried in steps of this share of the lift-off, up to so many either way.
 const DEPTH_STEP: f64 = 0.08;
 const MOST_STEPS: f64 = 6.0;
+/// A strip of so many lift-offs or sensors across shows the depth about as well as the whole belt.
+const STRIP: f64 = 12.5;
 /// The ends whose gaps are measured.
 const SAMPLED: usize = 12;
 /// Points stand for cords that they don't lie on, which adds up to so many lift-offs to a gap, in quadrature.
@@ -24,11 +26,32 @@ fn at_depth<'a>(scene: &Scene<'a>, depth: f64) -> Pursuit<'a> {
     pursuit
 }
 
-/// The points at the depth at which the fewest explain the most. It goes by the whole splice: on one step, and
-/// under few sensors, a point that is further down reads much as one that is further aside.
+/// The depth goes by all of the steps: on one alone, and under few sensors, a point that is further down reads much
+/// as one that is further aside.
 pub(crate) fn points<'a>(scene: &Scene<'a>) -> Scene<'a> {
+    match middle_strip(scene) {
+        Some(strip) => at_depth(scene, at_best_depth(&strip).0).scene,
+        None => at_best_depth(scene).1,
+    }
+}
+
+/// `None` unless that is under half of the channels, and so saves time.
+fn middle_strip<'a>(scene: &Scene<'a>) -> Option<Scene<'a>> {
+    let (head, live) = (scene.head, scene.live_channels());
+    let middle = median(live.iter().map(|it| head.sensors[it.0].side))?;
+    let (reach, mut strip) = (STRIP / 2.0 * head.lift_off.max(head.pitch()), scene.clone());
+    for (at, _) in live.iter().filter(|it| (head.sensors[it.0].side - middle).abs() > reach) {
+        strip.weights[*at] = 0.0;
+        strip.residual[*at].fill(0.0);
+    }
+    (2 * strip.live_channels().len() < live.len()).then_some(strip)
+}
+
+/// The depth at which the fewest points explain the most, and those.
+fn at_best_depth<'a>(scene: &Scene<'a>) -> (f64, Scene<'a>) {
+    let step = DEPTH_STEP * scene.head.lift_off;
     let fit = |steps: f64| {
-        let pursuit = at_depth(scene, steps * DEPTH_STEP * scene.head.lift_off);
+        let pursuit = at_depth(scene, steps * step);
         (pursuit.cost(), steps, pursuit.scene)
     };
     let mut fits = [-1.0, 0.0, 1.0].map(fit);
@@ -45,7 +68,8 @@ pub(crate) fn points<'a>(scene: &Scene<'a>) -> Scene<'a> {
     let between = (before - after) / (2.0 * (before - 2.0 * least + after));
     let between = between.is_finite().then(|| fit(fits[1].1 + way * between.clamp(-0.5, 0.5)));
     let [first, rest @ ..] = fits;
-    rest.into_iter().chain(between).fold(first, |a, b| if b.0 < a.0 { b } else { a }).2
+    let best = rest.into_iter().chain(between).fold(first, |a, b| if b.0 < a.0 { b } else { a });
+    (best.1 * step, best.2)
 }
 
 /// The least and the most that most of some points' gaps may be. A small error in the depth would change

@@ -28,9 +28,14 @@ pub(super) struct Steps {
     pub reach: usize,
 }
 
-/// The points around one of a channel's; 0 past its ends.
+/// Some of a channel's points, and so many on either side; 0 past its ends.
+fn padded(values: &[f64], points: Range<usize>, reach: usize) -> impl Iterator<Item = f64> {
+    let value = move |at: usize| values.get(at.wrapping_sub(reach)).copied().unwrap_or(0.0);
+    (points.start..points.end + 2 * reach).map(value)
+}
+
 fn around(values: &[f64], at: usize, reach: usize) -> impl Iterator<Item = f64> {
-    (at..=at + 2 * reach).map(move |it| values.get(it.wrapping_sub(reach)).copied().unwrap_or(0.0))
+    padded(values, at..at + 1, reach)
 }
 
 fn dot(a: impl Iterator<Item = f64>, b: &[f64]) -> f64 {
@@ -70,9 +75,14 @@ impl Steps {
         let highest = argmax(sizes);
         let (channel, at) = (highest / inside.len(), inside.start + highest % inside.len());
         let pulse = Vec::from_iter(around(&channels[channel], at, *reach));
-        // A sensor may point either way.
         let matched = |own: &Vec<f64>| {
-            Vec::from_iter(inside.clone().map(|at| dot(around(own, at, *reach), &pulse).abs()))
+            let mut sums = vec![0.0; inside.len()];
+            let near = Vec::from_iter(padded(own, inside.clone(), *reach));
+            for (shift, weight) in pulse.iter().enumerate() {
+                sums.iter_mut().zip(&near[shift..]).for_each(|(sum, it)| *sum += weight * it);
+            }
+            // A sensor may point either way.
+            Vec::from_iter(sums.into_iter().map(f64::abs))
         };
         let matches = Vec::from_iter(channels.iter().map(matched));
         let least = WEAKEST_STEP
